@@ -1,0 +1,26 @@
+"""Build the package from the facts in settings.ini."""
+
+from configparser import ConfigParser
+
+from setuptools import find_packages, setup
+
+parser = ConfigParser()
+parser.read("settings.ini", encoding="utf-8")
+settings = parser["DEFAULT"]
+
+setup(
+    version=settings["version"],
+    license_expression=settings["license"],
+    python_requires=f">={settings['min_python']}",
+    install_requires=settings["requirements"].split(),
+    extras_require={extra: settings[f"{extra}_requirements"].split() for extra in ("lab", "dev")},
+    # The lessons ship inside the package, for `textnb copy` and `textnb lab`.
+    packages=[*find_packages(include=["textnb", "textnb.*"]), "textnb.assets", "textnb.course"],
+    package_dir={"textnb": "textnb", "textnb.course": "nbs"},
+    package_data={
+        "textnb": ["py.typed", "__init__.pyi"],
+        "textnb.assets": ["*.json"],
+        "textnb.course": ["*.ipynb"],
+    },
+    include_package_data=False,
+)

@@ -1,0 +1,13 @@
+from .classify.classifier import TextClassifier as TextClassifier
+from .corpora.catalogue import load_corpus as load_corpus
+from .embed.vectors import WordVectors as WordVectors
+from .embed.word2vec import Word2Vec as Word2Vec
+from .files import read_texts as read_texts
+from .generate.language_model import LanguageModel as LanguageModel
+from .text.bpe import BPETokenizer as BPETokenizer
+from .text.tokenizers import CharTokenizer as CharTokenizer
+from .text.tokenizers import WordTokenizer as WordTokenizer
+from .text.tokens import words as words
+from .text.vectorizer import NgramVectorizer as NgramVectorizer
+from .text.vocabulary import Vocabulary as Vocabulary
+from .translate.translator import Translator as Translator

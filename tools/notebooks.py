@@ -1,0 +1,19 @@
+"""Where the notebooks are, and the conventions that the tools and tests share."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+NBS = ROOT / "nbs"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+NEEDS = "needs-"  # a cell tagged needs-NAME reads the download called NAME
+
+
+def lessons() -> list[Path]:
+    """The lessons, in order."""
+    return sorted(NBS.glob("[0-9][0-9]_*.ipynb"))
+
+
+def notebooks() -> list[Path]:
+    """Every notebook, lessons first."""
+    others = {path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts}
+    return lessons() + sorted(others - set(lessons()))
