@@ -1,0 +1,25 @@
+"""The one training loop, with its batches and its history."""
+
+from textnb.training.batches import Batch, Batches, bucket, pad
+from textnb.training.devices import accelerator, device_of, seeded
+from textnb.training.history import History, Validation
+from textnb.training.loop import mean_loss, train
+from textnb.training.updates import adam, clip_gradients, constant, warmup_then_decay
+
+__all__ = [
+    "Batch",
+    "Batches",
+    "History",
+    "Validation",
+    "accelerator",
+    "adam",
+    "bucket",
+    "clip_gradients",
+    "constant",
+    "device_of",
+    "mean_loss",
+    "pad",
+    "seeded",
+    "train",
+    "warmup_then_decay",
+]
