@@ -18,7 +18,7 @@ setup(
     packages=[*find_packages(include=["textnb", "textnb.*"]), "textnb.assets", "textnb.course"],
     package_dir={"textnb": "textnb", "textnb.course": "nbs"},
     package_data={
-        "textnb": ["py.typed", "__init__.pyi"],
+        "": ["py.typed", "*.pyi"],
         "textnb.assets": ["*.json"],
         "textnb.course": ["*.ipynb"],
     },

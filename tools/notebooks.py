@@ -4,7 +4,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 NBS = ROOT / "nbs"
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 NEEDS = "needs-"  # a cell tagged needs-NAME reads the download called NAME
 
 

@@ -10,9 +10,9 @@ import nbformat
 from nbclient import NotebookClient
 from nbdev.export import nb_export
 
-from textnb.explore.explorer import FRAMES_SETTING
+from textnb.explore.explorer import FRAMES_SETTING, WIDGET_MIME
 from textnb.explore.scoreboard import ROW_MIME, STORED_ROWS
-from tools.notebooks import WIDGET_VIEW, lessons, notebooks
+from tools.notebooks import lessons, notebooks
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -22,7 +22,7 @@ def without_widgets(outputs: list[nbformat.NotebookNode]) -> list[nbformat.Noteb
     kept = []
     for output in outputs:
         data = output.get("data", {})
-        if data.pop(WIDGET_VIEW, None) is None or "text/html" in data:
+        if data.pop(WIDGET_MIME, None) is None or "text/html" in data:
             kept.append(output)
     return kept
 
@@ -36,6 +36,7 @@ def refresh(path: Path) -> None:
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR"],
     ).execute()
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for cell in notebook.cells:
