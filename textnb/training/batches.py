@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Ids', 'Batch', 'pad', 'bucket', 'Batches']
 
-# %% ../../nbs/api/training/batches.ipynb #2a5c842a
+# %% ../../nbs/api/training/batches.ipynb #9e4eb266
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,6 +13,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from ..checks import check_count
 
 # %% ../../nbs/api/training/batches.ipynb #64393e17
 Ids = Sequence[int] | NDArray[np.integer[Any]]
@@ -27,7 +29,7 @@ def pad(sequences: Sequence[Ids]) -> tuple[Tensor, Tensor]:
     ids[mask] = np.concatenate(sequences)
     return torch.from_numpy(ids), torch.from_numpy(mask)
 
-# %% ../../nbs/api/training/batches.ipynb #6adac76d
+# %% ../../nbs/api/training/batches.ipynb #0cb439f2
 def bucket(
     lengths: Ids,
     batch_size: int,
@@ -39,8 +41,7 @@ def bucket(
     A batch has at most `batch_size` rows and, padding included, at most `max_tokens` tokens,
     unless one row alone has more.
     """
-    if batch_size < 1:
-        raise ValueError(f"batch_size must be at least 1, not {batch_size}.")
+    check_count("batch_size", batch_size)
     sizes = np.maximum(lengths, 1)
     keys = sizes if rng is None else sizes * rng.uniform(0.95, 1.05, len(sizes))
     order = np.argsort(keys, kind="stable")

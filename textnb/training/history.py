@@ -5,11 +5,14 @@
 # %% auto #0
 __all__ = ['Validation', 'History']
 
-# %% ../../nbs/api/training/history.ipynb #763a69c6
+# %% ../../nbs/api/training/history.ipynb #8a345610
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-# %% ../../nbs/api/training/history.ipynb #9ba5ed41
+if TYPE_CHECKING:
+    from textnb.display import View
+
+# %% ../../nbs/api/training/history.ipynb #30fa5456
 class Validation(NamedTuple):
     """One measurement on held-out data, after `step` steps and `seconds` of training."""
 
@@ -34,3 +37,15 @@ class History:
 
     def __repr__(self) -> str:
         return f"History({self.steps} steps in {self.seconds:.1f} s, {self.stopped})"
+
+    def plot(self, title: str = "The loss during training") -> "View":
+        """The training loss, as a running mean, and the validations."""
+        import pandas as pd
+
+        from textnb.display import line_plot  # training itself needs no matplotlib
+
+        losses = pd.Series(self.losses, index=range(1, self.steps + 1), dtype=float)
+        curves = {"training": losses.rolling(max(self.steps // 25, 1), min_periods=1).mean()}
+        if self.validations:
+            curves["validation"] = pd.Series({v.step: v.loss for v in self.validations})
+        return line_plot(pd.DataFrame(curves).rename_axis("step"), title, y="loss")

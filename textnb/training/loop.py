@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'BatchSource', 'mean_loss', 'train']
 
-# %% ../../nbs/api/training/loop.ipynb #1eac43d4
+# %% ../../nbs/api/training/loop.ipynb #5475a41f
 import itertools
 import math
 import time
@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from tqdm.auto import tqdm
 
+from ..checks import check_count, check_positive
 from .batches import Batch
 from .devices import accelerator, device_of, seeded
 from .history import History, Validation
@@ -44,7 +45,7 @@ def mean_loss(
         count += size
     return total / count
 
-# %% ../../nbs/api/training/loop.ipynb #9ed222ea
+# %% ../../nbs/api/training/loop.ipynb #b58ca7ec
 def _stream(
     batches: BatchSource, epochs: int | None, rng: np.random.Generator
 ) -> Iterator[tuple[Batch, float, bool]]:
@@ -68,12 +69,11 @@ def _stream(
             )
 
 
-def _check_budget(**limits: float | None) -> None:
-    for name, limit in limits.items():
-        if limit is not None and not 0 < limit < math.inf:
-            raise ValueError(f"{name} must be a positive number, not {limit!r}.")
-    if all(limits[name] is None for name in ("epochs", "steps", "seconds")):
-        raise ValueError("Say how long to train: pass epochs, steps or seconds.")
+def _check_limits(counts: dict[str, int | None], numbers: dict[str, float | None]) -> None:
+    for check, settings in ((check_count, counts), (check_positive, numbers)):
+        for name, value in settings.items():
+            if value is not None:
+                check(name, value)
 
 
 @dataclass
@@ -104,7 +104,7 @@ class _Validator:
         elif self.misses >= self.patience:
             history.stopped = "early"
 
-# %% ../../nbs/api/training/loop.ipynb #75221e52
+# %% ../../nbs/api/training/loop.ipynb #f3c3cc83
 def train(
     model: nn.Module,
     batches: BatchSource,
@@ -135,15 +135,12 @@ def train(
         every `validate_every` steps, and at the end. Its time does not count towards `seconds`.
     patience: stop after this many validations without a new best, and go back to the best weights.
     """
-    _check_budget(
-        epochs=epochs,
-        steps=steps,
-        seconds=seconds,
-        learning_rate=learning_rate,
-        clip=clip,
-        validate_every=validate_every,
-        patience=patience,
+    _check_limits(
+        {"epochs": epochs, "steps": steps, "validate_every": validate_every, "patience": patience},
+        {"seconds": seconds, "learning_rate": learning_rate, "clip": clip},
     )
+    if epochs is None and steps is None and seconds is None:
+        raise ValueError("Say how long to train: pass epochs, steps or seconds.")
     if validate is None and (patience or validate_every):
         raise ValueError("patience and validate_every need validate, a function of the model.")
     runner, home, history = accelerator(), device_of(model), History()

@@ -13,16 +13,20 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-# %% ../../nbs/api/training/updates.ipynb #1b83f9cb
-def adam(model: nn.Module, learning_rate: float) -> list[Optimizer]:
-    """Return Adam for the weights of `model`, and `SparseAdam` for its sparse embeddings."""
+# %% ../../nbs/api/training/updates.ipynb #225434b1
+def adam(model: nn.Module, learning_rate: float, sparse_factor: float = 1.0) -> list[Optimizer]:
+    """Return Adam for the weights of `model`, and `SparseAdam` for its sparse embeddings.
+
+    The latter moves a word only in the steps that use it, so it can take a larger learning rate:
+    `sparse_factor` times the other.
+    """
     tables = {m.weight for m in model.modules() if isinstance(m, nn.Embedding) and m.sparse}
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizers: list[Optimizer] = []
     if dense := [weight for weight in weights if weight not in tables]:
         optimizers.append(torch.optim.Adam(dense, learning_rate, fused=True))
     if sparse := [weight for weight in weights if weight in tables]:
-        optimizers.append(torch.optim.SparseAdam(sparse, learning_rate))
+        optimizers.append(torch.optim.SparseAdam(sparse, sparse_factor * learning_rate))
     return optimizers
 
 # %% ../../nbs/api/training/updates.ipynb #675fe07a
