@@ -4,9 +4,11 @@
 
 # %% auto #0
 __all__ = ['position_angles', 'sinusoidal', 'rotary', 'rotate', 'MultiHeadAttention', 'attention_mask', 'Block', 'Positions',
-           'Transformer']
+           'Transformer', 'TransformerClassifier']
 
-# %% ../../nbs/14_transformers.ipynb #224de476
+# %% ../../nbs/14_transformers.ipynb #0b793bde
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -165,3 +167,16 @@ class Transformer(nn.Module):
         for i, block in enumerate(self.blocks):
             h = block(h, allowed, turns, cache[i] if cache else None)
         return self.norm(h)
+
+# %% ../../nbs/14_transformers.ipynb #469851a0
+class TransformerClassifier(nn.Module):
+    """A transformer, the mean of its states over the real tokens, and a linear layer."""
+
+    def __init__(self, vocab_size: int, C: int, d: int = 32, **settings: Any) -> None:
+        super().__init__()
+        self.transformer = Transformer(vocab_size, d, **settings)
+        self.output = nn.Linear(d, C)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        h = self.transformer(ids, mask) * mask[:, :, None]  # (B, T, d), zeros at the padding
+        return self.output(h.sum(dim=1) / mask.sum(dim=1, keepdim=True).clamp(min=1))
