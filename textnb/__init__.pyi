@@ -1,8 +1,9 @@
 from .classify.classifier import TextClassifier as TextClassifier
+from .classify.comparison import compare as compare
 from .corpora.catalogue import load_corpus as load_corpus
 from .embed.vectors import WordVectors as WordVectors
 from .embed.word2vec import Word2Vec as Word2Vec
-from .files import read_texts as read_texts
+from .files.reader import read_texts as read_texts
 from .generate.language_model import LanguageModel as LanguageModel
 from .text.bpe import BPETokenizer as BPETokenizer
 from .text.tokenizers import CharTokenizer as CharTokenizer

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+
+.PHONY: lab test test-one refresh export lint docs
+
+lab: .venv/lab  ## open the course in JupyterLab, also as root in a container
+	$(BIN)/jupyter lab nbs --LabApp.default_url=/lab/tree/index.ipynb --allow-root $(LAB_OPTIONS)
+
+test: .venv/dev  ## run every notebook and tests/, two at a time with a thread each
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 $(TEST_OPTIONS)
+
+test-one: .venv/dev  ## run one notebook: make test-one NB=nbs/02_tokens.ipynb
+	$(BIN)/python -m pytest $(or $(NB),$(error Name a notebook: make test-one NB=nbs/02_tokens.ipynb))
+
+refresh: export  ## run NB, or every notebook, and store the outputs
+	$(BIN)/python -m tools.refresh $(NB)
+
+export: .venv/dev  ## write textnb/ from the notebooks
+	$(BIN)/nbdev-export
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+docs: .venv/dev  ## render the site into _docs
+	@command -v quarto > /dev/null || { echo "make docs needs Quarto: see https://quarto.org"; exit 1; }
+	rm -rf _proc
+	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-docs
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/lab: settings.ini constraints.txt | $(BIN)/python
+	$(INSTALL) ".[lab]"
+	touch $@
+
+.venv/dev: settings.ini constraints.txt | $(BIN)/python
+	$(INSTALL) ".[lab,dev]"
+	touch $@
