@@ -12,7 +12,7 @@ website:
       title: Lessons
       contents:
         - {text: The course, href: index.ipynb}
-        - auto: "[0-9]*.ipynb"
+        - auto: "/[0-9]*.ipynb"
     - id: guides
       title: Guides
       contents:
@@ -30,6 +30,7 @@ format:
     theme: default  # most named themes load fonts from another site
     html-math-method: mathml
     toc: true
+    grid: {body-width: 920px, margin-width: 220px}
     code-overflow: wrap
     css: site/style.css
     include-after-body: site/explorer.html

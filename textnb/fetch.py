@@ -11,11 +11,12 @@ from functools import partial
 from .corpora.downloads import data_folder
 from .corpora.remote import DOWNLOADS
 
-# %% ../nbs/api/fetch.ipynb #fe6d70f6
-_GPT2_FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+# %% ../nbs/api/fetch.ipynb #47337e6d
+_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 MODELS = {
-    "distilgpt2": ("distilbert/distilgpt2", _GPT2_FILES),
-    "gpt2": ("openai-community/gpt2", _GPT2_FILES),
+    "distilgpt2": ("distilbert/distilgpt2", _FILES),
+    "gpt2": ("openai-community/gpt2", _FILES),
+    "t5": ("google-t5/t5-small", [*_FILES, "generation_config.json"]),
 }
 
 # %% ../nbs/api/fetch.ipynb #ed9c5ea4
