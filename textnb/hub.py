@@ -10,20 +10,22 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-# %% ../nbs/api/hub.ipynb #079ff169
+# %% ../nbs/api/hub.ipynb #58ebc8f3
 def _download(model: str, filename: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download  # slow to import
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     with suppress(errors.LocalEntryNotFoundError, errors.HFValidationError):
         return Path(hf_hub_download(model, filename, local_files_only=True))
     try:
+        # With no network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, filename))
         return Path(hf_hub_download(model, filename))
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise FileNotFoundError(
             f"{model!r} is neither a folder nor a model that you can read on the Hugging Face "
             "Hub. Check the spelling: a model's name looks like 'openai-community/gpt2'."
         ) from error
-    except Exception as error:  # which ones the Hub's client raises differs between its releases
+    except Exception as error:  # the client's network errors differ between its releases
         reached = not isinstance(error, errors.LocalEntryNotFoundError)
         if reached and isinstance(error, errors.EntryNotFoundError):
             raise FileNotFoundError(f"The model {model!r} has no file {filename}.") from error

@@ -142,13 +142,13 @@ def _rank(table: MergeTable, left: int, right: int) -> int:
         rows -= half
     return table.ranks[row] if rows and table.rights[row] == right else NONE
 
-# %% ../../nbs/api/kernels/bpe.ipynb #8273f5d6
+# %% ../../nbs/api/kernels/bpe.ipynb #c125aa9d
 @njit(cache=True, nogil=True)
 def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
     """Merge the symbols of each span in place, and shorten the span to those that remain."""
     longest = 0
     for piece in range(len(spans)):
-        longest = max(longest, np.int64(spans[piece, 1] - spans[piece, 0]))
+        longest = max(longest, int(np.int64(spans[piece, 1] - spans[piece, 0])))
     before, after, ranks = _filled(longest + 1, 0), _filled(longest, 0), _filled(longest, 0)
     heap = [0 for _ in range(0)]
     for piece in range(len(spans)):
@@ -178,7 +178,7 @@ def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
             kept, i = kept + 1, after[i]
         spans[piece, 1] = spans[piece, 0] + kept
 
-# %% ../../nbs/api/kernels/bpe.ipynb #e681cf67
+# %% ../../nbs/api/kernels/bpe.ipynb #81d1cbac
 @njit(cache=True, nogil=True)
 def expand(symbols: Ids, spans: Spans, pieces: Ids, offsets: Offsets) -> tuple[Ids, Offsets]:
     """The symbols of all the `pieces` in turn, and `offsets` counted in symbols."""
@@ -186,7 +186,7 @@ def expand(symbols: Ids, spans: Spans, pieces: Ids, offsets: Offsets) -> tuple[I
     size = 0
     for text in range(len(offsets) - 1):
         for piece in pieces[offsets[text] : offsets[text + 1]]:
-            size += np.int64(spans[piece, 1] - spans[piece, 0])
+            size += int(np.int64(spans[piece, 1] - spans[piece, 0]))
         moved[text + 1] = size
     ids = np.empty(size, np.int32)
     size = 0

@@ -162,13 +162,13 @@ def number_spans(data: Bytes, spans: Spans) -> tuple[Ids, Spans]:
         ids[n] = slots[slot] - 1
     return ids, firsts[:distinct]
 
-# %% ../../nbs/api/kernels/scan.ipynb #eeb788e4
+# %% ../../nbs/api/kernels/scan.ipynb #66ac8eb9
 @njit(cache=True, nogil=True)
 def pack(data: Bytes, spans: Spans) -> tuple[Bytes, Spans]:
     """The spans' bytes, each followed by a blank, and their new spans."""
     size = PADDING
     for n in range(len(spans)):
-        size += np.int64(spans[n, 1] - spans[n, 0]) + 1
+        size += int(np.int64(spans[n, 1] - spans[n, 0])) + 1
     packed = np.empty(size, np.uint8)
     packed[:] = BLANK
     moved = np.empty((len(spans), 2), np.uint32)

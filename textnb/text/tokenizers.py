@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Tokenizer', 'LookupTokenizer', 'CharTokenizer', 'WordTokenizer']
 
-# %% ../../nbs/api/text/tokenizers.ipynb #aaced524
+# %% ../../nbs/api/text/tokenizers.ipynb #659ce5e1
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from itertools import pairwise
@@ -19,7 +20,7 @@ from .inputs import as_text
 from .scan import Scan, scan_characters, scan_words
 from .vocabulary import PAD, UNKNOWN, Vocabulary, by_frequency
 
-# %% ../../nbs/api/text/tokenizers.ipynb #7175afc8
+# %% ../../nbs/api/text/tokenizers.ipynb #f6c9ce04
 class Tokenizer(ABC):
     """The methods that `CharTokenizer`, `WordTokenizer` and `BPETokenizer` share."""
 
@@ -54,6 +55,13 @@ class Tokenizer(ABC):
 
     def token_bytes(self, token_id: int) -> bytes:
         """The UTF-8 bytes that an id adds to a text. They may be part of a character."""
+        try:
+            token_id = operator.index(token_id)
+        except TypeError:
+            raise TypeError(
+                f"An id must be a whole number, not {token_id!r:.40}. "
+                "Decode one text's ids at a time."
+            ) from None
         if not 0 <= token_id < len(self.tokens):
             raise ValueError(
                 f"{token_id} is not an id of this tokenizer, whose ids run from 0 to "

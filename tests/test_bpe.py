@@ -1,0 +1,138 @@
+"""Byte-pair encoding, against plain loops and against Hugging Face's tokenizers."""
+
+import json
+import pickle
+import random
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+import tokenizers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import textnb
+from textnb import BPETokenizer
+from textnb.decoding import stream_text
+from textnb.text.tokens import PIECE
+
+AWKWARD = [*"asStdm1½'.# \t\r\n\0\x1c\x85\xa0\u3000é\u0301中😀", "re", "ve", "ll", "the", "  "]
+ANY_TEXT = st.text(st.characters(exclude_categories=()))
+
+
+def awkward_texts(count):
+    rng = random.Random(0)
+    return ["".join(rng.choices(AWKWARD, k=rng.randrange(25))) for _ in range(count)]
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    return textnb.load_corpus("imdb").text.head(200).tolist()
+
+
+@pytest.fixture(scope="module")
+def bpe(reviews):
+    return BPETokenizer.train(reviews, vocab_size=1000)
+
+
+def merges_by_recounting(texts, limit):
+    pieces = [list(piece.encode()) for text in texts for piece in PIECE.findall(text)]
+    merges = []
+    while len(merges) < limit and (counts := Counter(p for ids in pieces for p in pairwise(ids))):
+        merges.append(min(counts, key=lambda pair: (-counts[pair], pair)))
+        for ids in pieces:
+            for i in range(len(ids)):
+                if tuple(ids[i : i + 2]) == merges[-1]:
+                    ids[i : i + 2] = [255 + len(merges)]
+    return merges
+
+
+@pytest.mark.filterwarnings("ignore:Stopped at")
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text("aab é", max_size=40), max_size=4))
+def test_training_equals_recounting(texts):
+    assert BPETokenizer.train(texts, 296).merges == merges_by_recounting(texts, 40)
+
+
+@pytest.mark.filterwarnings("ignore:Stopped at")
+def test_pieces_are_those_of_the_pattern():
+    texts = awkward_texts(3000)
+    whole = BPETokenizer.train(texts, 10**9)  # merges until every piece is one token
+    for text in texts:
+        assert whole.tokenize(text) == PIECE.findall(text)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(text=ANY_TEXT)
+def test_nothing_is_lost(bpe, text):
+    assert bpe.decode(bpe.encode(text)) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["मुझे 我 👩‍👩‍👧", "a\r\n\r\nb", "   a    ", "\ud83d\ude00", "\ufeffa"]
+)
+def test_unseen_characters_and_spacing_come_back(bpe, text):
+    assert bpe.decode(bpe.encode(text)) == text
+
+
+def test_stops_early_and_says_where():
+    with pytest.warns(UserWarning, match="Stopped at 258 tokens"):
+        assert BPETokenizer.train(["abab"], 1000).tokens[256:] == ["ab", "abab"]
+
+
+@pytest.mark.parametrize("character", ["a", " "])
+def test_a_million_in_a_row(character):
+    text = character * 10**6
+    tokenizer = BPETokenizer.train([text], 256 + 6)  # runs of 2, 4, ... 64
+    assert tokenizer.encode(text) == [261] * (10**6 // 64)
+
+
+def test_streaming_waits_for_a_whole_character(bpe):
+    ids = bpe.encode("a😀b")
+    assert len(ids) == 6
+    assert b"".join(map(bpe.token_bytes, ids)) == "a😀b".encode()
+    assert list(stream_text(ids, bpe.decode)) == ["a", "😀", "b"]
+
+
+@pytest.fixture(scope="module")
+def peer(reviews):
+    tokenizer = tokenizers.ByteLevelBPETokenizer()
+    texts = [*reviews, *awkward_texts(500), "####"]
+    tokenizer.train_from_iterator(
+        texts, 1500, special_tokens=["<|endoftext|>"], show_progress=False
+    )
+    return tokenizer
+
+
+@pytest.mark.parametrize("files", ["tokenizer.json", "vocab.json and merges.txt"])
+def test_a_folder_gives_the_ids_of_the_library_that_wrote_it(peer, reviews, tmp_path, files):
+    if files == "tokenizer.json":
+        peer.save(str(tmp_path / files))
+    else:
+        peer.save_model(str(tmp_path))
+    loaded = BPETokenizer.from_pretrained(tmp_path)
+    texts = [*reviews[:50], *awkward_texts(1000), "####"]
+    assert loaded.encode_batch(texts) == [peer.encode(text).ids for text in texts]
+    assert loaded.end_id == peer.token_to_id("<|endoftext|>")
+    assert loaded.end_id not in loaded.encode("<|endoftext|>")
+
+
+def test_other_tokenizers_and_damaged_files_are_refused(peer, tmp_path):
+    other = json.loads(peer.to_str()) | {"pre_tokenizer": {"type": "Whitespace"}}
+    for content in [json.dumps(other), peer.to_str()[:500], "[]"]:
+        (tmp_path / "tokenizer.json").write_text(content, encoding="utf-8")
+        with pytest.raises(ValueError, match="damaged, or is not a byte-pair tokenizer"):
+            BPETokenizer.from_pretrained(tmp_path)
+
+
+@pytest.mark.needs("gpt2")
+def test_gpt2_ids_equal_those_of_transformers(reviews):
+    from transformers import AutoTokenizer
+
+    name = "openai-community/gpt2"
+    ours = pickle.loads(pickle.dumps(BPETokenizer.from_pretrained(name)))
+    theirs = AutoTokenizer.from_pretrained(name, local_files_only=True)
+    texts = [*reviews, *awkward_texts(2000), "#" * 200, "<|endoftext|>"]
+    assert ours.encode_batch(texts) == theirs(texts, split_special_tokens=True)["input_ids"]
+    assert (ours.vocab_size, ours.end_id) == (len(theirs), theirs.eos_token_id)
+    assert ours.encode("Hello world") == [15496, 995]
