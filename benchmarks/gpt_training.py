@@ -1,0 +1,135 @@
+"""Characters of Tiny Shakespeare: the default transformer against nanoGPT's CPU recipe."""
+
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+import textnb
+from benchmarks.harness import report, row, timed
+from textnb.models.gpt import random_windows
+from textnb.training import seeded
+
+WINDOW, BATCH, STEPS, WARMUP = 64, 12, 2000, 100
+MILESTONE, FINAL = 1.88, 1.60
+SHORT_RUN, FULL_RUN = 1 / 8, 0.97  # as shares of the baseline's time, with room for setting up
+
+
+def text(split):
+    return textnb.load_corpus("shakespeare", split)["text"].iloc[0]
+
+
+@torch.no_grad()
+def validation_loss(scores, encode):
+    """The mean loss over the whole last tenth, in windows of 64 that do not overlap."""
+    ids, total = torch.tensor(encode(text("valid"))), 0.0
+    whole = (len(ids) - 1) // WINDOW * WINDOW
+    for windows in [*ids.unfold(0, WINDOW + 1, WINDOW).split(32), ids[None, whole:]]:
+        predicted = scores(windows[:, :-1]).flatten(0, 1)
+        total += F.cross_entropy(predicted, windows[:, 1:].flatten(), reduction="sum").item()
+    return total / (len(ids) - 1)
+
+
+def baseline_rate(step):
+    if step < WARMUP:
+        return 1e-3 * (step + 1) / (WARMUP + 1)
+    return 1e-4 + 9e-4 * (1 + math.cos(math.pi * (step - WARMUP) / (STEPS - WARMUP))) / 2
+
+
+def baseline():
+    """The seconds and the final loss of nanoGPT's CPU recipe on transformers' GPT-2 class."""
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    index = {character: i for i, character in enumerate(sorted(set(text("train"))))}
+
+    def encode(characters):
+        return [index[character] for character in characters]
+
+    config = GPT2Config(
+        vocab_size=len(index),
+        n_positions=WINDOW,
+        n_embd=128,
+        n_layer=4,
+        n_head=4,
+        activation_function="gelu",  # as in nanoGPT, and quicker than the class's default
+        use_cache=False,
+        **dict.fromkeys(["resid_pdrop", "embd_pdrop", "attn_pdrop"], 0.0),
+        **dict.fromkeys(["bos_token_id", "eos_token_id"]),
+    )
+    with seeded(0):
+        model = GPT2LMHeadModel(config)
+    groups = [
+        {"params": [w for w in model.parameters() if w.ndim == ndim], "weight_decay": decay}
+        for ndim, decay in [(2, 0.1), (1, 0.0)]
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    stream = torch.tensor(encode(text("train")))
+    batches = random_windows(stream, BATCH, WINDOW, np.random.default_rng(0))
+
+    def fit():
+        for step, (x, y) in zip(range(STEPS), batches):
+            for group in optimizer.param_groups:
+                group["lr"] = baseline_rate(step)
+            optimizer.zero_grad()
+            F.cross_entropy(model(x).logits.flatten(0, 1), y.flatten()).backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+
+    _, seconds = timed(fit)
+    return seconds, validation_loss(lambda x: model(x).logits, encode)
+
+
+def ours(budget):
+    """The seconds that `fit` took, and the loss, with `budget` seconds of training."""
+    model = textnb.LanguageModel("transformer", tokenizer="char", seconds=budget)
+    train = [text("train")]
+    _, seconds = timed(lambda: model.fit(train))
+    return seconds, validation_loss(model.backend_.network, model.tokenizer_.encode)
+
+
+def ours_without_bfloat16(budget):
+    """`ours`, in a new process that is held to the instructions of an older laptop."""
+    script = f"from benchmarks.gpt_training import ours; print(*ours({budget}))"
+    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    return tuple(map(float, printed.split()))
+
+
+def main():
+    peer_seconds, peer_loss = baseline()
+    peer = f"nanoGPT's recipe: {peer_loss:.3f} in {peer_seconds:.0f} s"
+
+    def milestone_row(job, seconds, loss):
+        ratio = peer_seconds / seconds
+        met = loss <= MILESTONE and ratio >= 6
+        return row(job, f"{loss:.3f} in {seconds:.1f} s", f"{peer} ({ratio:.1f}×)", "6×", met)
+
+    job = f"Tiny Shakespeare: a loss of {MILESTONE} or less"
+    rows = [
+        milestone_row(job, *ours(SHORT_RUN * peer_seconds)),
+        milestone_row("the same under AVX2", *ours_without_bfloat16(SHORT_RUN * peer_seconds)),
+    ]
+    seconds, loss = ours(FULL_RUN * peer_seconds)
+    job, met = "Tiny Shakespeare: the loss in the recipe's time", seconds <= peer_seconds
+    rows.append(
+        row(job, f"{loss:.3f} in {seconds:.0f} s", peer, f"{FINAL:.2f}", met and loss <= FINAL)
+    )
+    report(
+        "gpt_training",
+        "The baseline is nanoGPT's CPU recipe (4 layers, 128 wide, 2,000 steps of AdamW) run on "
+        "transformers' GPT-2 class, with only its steps timed. textnb's figures time the whole of "
+        "LanguageModel('transformer', tokenizer='char', seconds=...).fit, one run for each budget. "
+        "Losses are over the whole last tenth, in windows of 64 that do not overlap; the default "
+        "recipe was tuned on that split. AVX2 is a new process under ONEDNN_MAX_CPU_ISA=AVX2. "
+        f"This CPU's widest instructions are {torch.backends.cpu.get_cpu_capability()}.",
+        rows,
+        ["torch", "transformers"],
+    )
+
+
+if __name__ == "__main__":
+    main()
