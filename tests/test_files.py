@@ -1,0 +1,332 @@
+"""read_texts: every format, files as people save them, and the limits."""
+
+import csv
+import gzip
+import io
+import json
+import random
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from textnb import load_corpus, read_texts
+
+# A warning that a test does not expect is a failure.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+ROWS = [
+    ["Un café, s’il vous plaît", "pos"],
+    ['He said "no"; twice', "neg"],
+    ["None", "007"],
+    ["null", "7"],
+    ["NA", "NA"],
+    [" two\nlines ", "pos"],
+]
+CLEAN = pd.DataFrame(ROWS, columns=["text", "label"])
+CSV = CLEAN.to_csv(index=False, lineterminator="\n")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(name, content, **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
+        return read_texts(path, **options)
+
+    return write_and_read
+
+
+def rows(table):
+    return table.to_numpy().tolist()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, grid in sheets.items():
+        sheet = book.create_sheet(title)
+        for cells in grid:
+            sheet.append(cells)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def lay_out(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+SAME_TABLE = {
+    "clean.csv": CSV,
+    "UPPER.CSV": CSV,
+    "index.csv": CLEAN.to_csv(),
+    "marked.csv": CSV.encode("utf-8-sig"),
+    "wide.csv": CSV.encode("utf-16"),
+    "windows.csv": CLEAN.to_csv(index=False, lineterminator="\r\n").encode("cp1252"),
+    "semicolons.csv": CLEAN.to_csv(index=False, sep=";"),
+    "hint.csv": "sep=;\n" + CLEAN.to_csv(index=False, sep=";"),
+    "bars.csv": CLEAN.to_csv(index=False, sep="|"),
+    "quoted.csv": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "title.csv": "Reviews of May,\n,\n" + CSV,
+    "gaps.csv": CSV.replace("None", "\n,\n  \nNone") + "\n\n",
+    "case.csv": CSV.replace("text,label", "Text ,LABEL"),
+    "swapped.csv": CLEAN[["label", "text"]].to_csv(index=False),
+    "tabs.tsv": CLEAN.to_csv(index=False, sep="\t"),
+    "unicode_text.txt": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "lines.jsonl": CLEAN.to_json(orient="records", lines=True),
+    "lines.json": CLEAN.to_json(orient="records", lines=True),
+    "list.jsonl": CLEAN.to_json(orient="records", indent=2),
+    "lists.json": json.dumps(CLEAN.to_dict("list")),
+    **{
+        f"{orient}.json": CLEAN.to_json(orient=orient)
+        for orient in ["records", "columns", "index", "split", "table"]
+    },
+    "book.xlsx": workbook(
+        Sheet=[["Reviews"], [], [None, "TEXT", "Label"], *([None, *r] for r in ROWS)]
+    ),
+    "table.parquet": CLEAN.to_parquet(),
+    "categories.parquet": CLEAN.astype("category").to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_every_form_gives_the_clean_table(read, name):
+    pd.testing.assert_frame_equal(read(name, SAME_TABLE[name]), CLEAN)
+
+
+def test_the_shape_is_that_of_a_corpus(read):
+    corpus = load_corpus("rotten_tomatoes", "valid")
+    pd.testing.assert_frame_equal(read("corpus.csv", corpus.to_csv(index=False)), corpus)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_random_texts_survive_what_pandas_writes(read, delimiter):
+    generator = random.Random(0)
+    pieces = ["a", "é", " ", ",", ";", '"', "\n", "\r\n", "\u2028", "\\", "NA", "😀", "'"]
+    for _ in range(100):
+        texts = [
+            "".join(generator.sample([*generator.choices(pieces, k=5), "b"], 6)) for _ in "xyx"
+        ]
+        table = pd.DataFrame({"text": texts, "label": ["x", "y", "x"]})
+        assert rows(read("any.csv", table.to_csv(index=False, sep=delimiter))) == rows(table)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [['"Never again', "fine"], ['"Up" is good', '"Jaws"']],
+)
+def test_stray_quotes_in_a_tsv_file_are_text(read, texts):
+    content = "text\tlabel\n" + "".join(f"{text}\tpos\n" for text in texts)
+    assert read("stray.tsv", content)["text"].tolist() == texts
+
+
+def test_two_stray_quotes_in_a_tsv_file_merge_no_rows(read):
+    with pytest.warns(UserWarning, match="Read lines 3, 4 as rows"):
+        table = read("stray.tsv", 'text\tlabel\n"Never\tneg\nfine\tpos\nworth 12"\tpos\n')
+    assert table["text"].tolist() == ['"Never', "fine", 'worth 12"']
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['text,label\n"Never,neg\nworth 12",pos\nok,neg\n', 'label,text\nneg,"Never\nneg,worth 12"\n'],
+)
+def test_rows_joined_by_two_stray_quotes_are_reported(read, content):
+    with pytest.warns(UserWarning, match="line 2 joins what look like several rows"):
+        read("stray.csv", content)
+
+
+def test_spaces_after_commas_in_a_typed_file(read):
+    table = read("typed.csv", 'text, label\n"Good, but long", pos\nDull, neg\n')
+    assert rows(table) == [["Good, but long", "pos"], ["Dull", "neg"]]
+
+
+def test_only_line_ends_end_a_line(read):
+    text = "one\u2028two\x85three\x0cfour"
+    record = json.dumps({"text": text, "label": 1}, ensure_ascii=False)
+    assert rows(read("a.jsonl", f"{record}\r\n\r\n{record}\r\n")) == [[text, 1]] * 2
+    assert rows(read("a.txt", f'{text}\r\n\r\n"a", text, b\r')) == [[text], ['"a", text, b']]
+
+
+@pytest.mark.parametrize("labels", [[1, 0], [True, False]])
+def test_typed_formats_keep_their_labels(read, labels):
+    table = pd.DataFrame({"text": ["a", "b"], "label": labels})
+    book = workbook(Sheet=[["text", "label"], ["a", labels[0]], ["b", labels[1]]])
+    files = {"a.json": table.to_json(), "a.parquet": table.to_parquet(), "a.xlsx": book}
+    for name, content in files.items():
+        pd.testing.assert_frame_equal(read(name, content), table)
+
+
+def test_columns_by_name_by_position_and_without_labels(read):
+    content = "Body,Team\nlate,post\n"
+    assert rows(read("a.csv", content, text="body", label="team")) == [["late", "post"]]
+    assert rows(read("a.csv", content, text="body", label=False)) == [["late"]]
+    assert rows(read("a.csv", "id,text\n1,late\n")) == [["late"]]
+    headless = read("sms", "ham\tHi, you\nspam\tWin, now\n", text=1, label=0, format="tsv")
+    assert rows(headless) == [["Hi, you", "ham"], ["Win, now", "spam"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message", "count"),
+    [
+        ("a.csv", "text,label\na,x\n,y\n", "text is empty in line 3", 2),
+        ("a.csv", "text,label\na,x\nb,\n", "label is missing in line 3", 2),
+        ("a.csv", "text,label,note\na,x\n", "fewer cells than the 3 columns in line 2", 1),
+        ("a.csv", "text,label\na,x\n\ufefftext,label\nb,y\n", "line 3, where the header", 2),
+        ("a.csv", "a,x\ntext,label\nb,y\n", "line 1, above the header", 1),
+        ("a.csv", "text,label\na,pos\nb,Pos \n", "'Pos ', 'pos'", 2),
+        ("a.csv", "text,label\na,caf\xe9\nb,cafe\u0301\n", "look alike", 2),
+        ("a.json", '[{"text": "a", "label": 1}, {"text": "b"}]', "missing in record 2", 2),
+        ("a.jsonl", '{"text": "cut \\ud83d"}', "Half a character", 1),
+    ],
+)
+def test_what_looks_wrong_is_named_in_a_warning(read, name, content, message, count):
+    with pytest.warns(UserWarning, match=message):
+        assert len(read(name, content)) == count
+
+
+REFUSALS = [
+    ("a.csv", "Title\nbody;team\na;x\n", {}, "No column is called 'text'.*'body', 'team'"),
+    ("a.csv", "body,team\na,x\ntext,y\nb,x\n", {}, "The columns are 'body', 'team'"),
+    ("a.csv", "text,mood\na,x\n", {}, "'text', 'mood'.*label=False"),
+    ("a.csv", "text,Text,label\na,b,x\n", {}, "2 columns are called 'text'"),
+    ("a.csv", "text,label\nGood, but long,pos\n", {}, "more cells.*line 2"),
+    ("a.csv", 'text,label\na,x\n"Never,y\nb,x\n', {}, "line 3 is not closed"),
+    ("a.csv", "text,label\n", {}, "only the header"),
+    ("a.csv", "", {}, "no texts"),
+    ("a.txt", b"\xef\xbb\xbf", {}, "no texts"),
+    ("a.csv", CSV, {"text": 5}, "from 0 to 1"),
+    ("a.csv", CSV, {"label": 0}, "both by name"),
+    ("a.csv", CSV, {"label": "text"}, "both name the column"),
+    ("a.csv", CSV, {"encoding": "klingon"}, "does not know"),
+    ("a.csv", CSV, {"encoding": "ascii"}, "not text in the encoding"),
+    ("a.csv", CSV, {"sheet": "One"}, "Excel workbooks alone"),
+    ("a.csv", CSV.encode("utf-16")[:-1], {}, "not text in"),
+    ("a.csv", "text,label\na,x\n".encode("utf-16-le"), {}, "utf-16-le"),
+    ("a.csv", "text\nun café\n".encode() + b"\xe9", {}, "not valid UTF-8.*line 2"),
+    ("a.csv", SAME_TABLE["book.xlsx"], {}, "format='xlsx'"),
+    ("a.txt", random.Random(0).randbytes(2000), {}, "not text"),
+    ("a.csv.gz", SAME_TABLE["packed.csv.gz"][:-20], {}, "cut short"),
+    ("a.jsonl", '{"text": "a"}\n{"text": }\n', {}, "line 2, column 10"),
+    ("a.jsonl", '{"text": "a"}\n7\n', {}, "Line 2 is 7"),
+    ("a.json", '[{"text": "a", "label": ["x", "y"]}]', {}, "'label' holds a list"),
+    ("a.json", '{"text": ["a", "b"], "label": ["x"]}', {}, "differ in length"),
+    ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', {}, "'train', 'test'"),
+    ("a.json", "[" * 100_000, {}, "nested too deeply"),
+    ("a.xlsx", SAME_TABLE["book.xlsx"][:500], {}, "damaged"),
+    ("a.xlsx", SAME_TABLE["book.xlsx"], {"sheet": "Two"}, "The sheets are 'Sheet'"),
+    ("a.parquet", CSV, {}, "not a Parquet file"),
+    ("a.xls", CSV, {}, "as .xlsx"),
+    ("a.dat", CSV, {}, "Pass format="),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"), REFUSALS, ids=[case[3] for case in REFUSALS]
+)
+def test_a_refusal_names_the_file_and_the_cause(read, name, content, options, message):
+    with pytest.raises(ValueError, match=message) as refusal:
+        read(name, content, **options)
+    assert str(refusal.value).startswith(name) or message == "both by name"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Отличный фильм", "cp1251"),
+        ("A mostly English review of テスト", "shift_jis"),
+        ("这部电影很好", "gbk"),
+        ("I didn’t like the café", "mac_roman"),
+        ("Wspaniały film", "cp1250"),
+    ],
+)
+def test_another_encoding_is_refused_until_it_is_named(read, text, encoding):
+    with pytest.raises(ValueError, match="encoding="):
+        read("a.txt", text.encode(encoding))
+    assert rows(read("a.txt", text.encode(encoding), encoding=encoding)) == [[text]]
+
+
+def test_western_text_is_not_mistaken_for_another_encoding(read):
+    texts = [
+        "«\xa0Élan\xa0» — ça coûte 5\xa0€…",
+        "„Größe“ zählt",
+        "NÃO há ação",
+        "¿Qué? ¡Sí!",
+        "Hyvää yötä",
+    ]
+    assert read("a.txt", "\n".join(texts).encode("cp1252"))["text"].tolist() == texts
+
+
+def test_a_missing_file_and_wrong_arguments(tmp_path):
+    with pytest.raises(FileNotFoundError, match="nowhere.csv"):
+        read_texts(tmp_path / "nowhere.csv")
+    with pytest.raises(TypeError, match="path must be"):
+        read_texts(CLEAN)
+    with pytest.raises(TypeError, match="one column"):
+        read_texts(tmp_path, text=["title", "body"])
+
+
+def test_the_sheet_with_the_data_is_found_or_asked_for(read):
+    data = [["text", "label"], [1984, "007"], ["line_x000D_\nbreak", 7]]
+    with pytest.warns(UserWarning, match="left out 'Notes'"):
+        table = read("a.xlsx", workbook(Notes=[["Read me"]], May=data))
+    assert rows(table) == [["1984", "007"], ["line\r\nbreak", "7"]]
+    two = workbook(May=data, June=data[:2])
+    with pytest.raises(ValueError, match="'May', 'June'. Choose one with sheet="):
+        read("a.xlsx", two)
+    assert len(read("a.xlsx", two, sheet="June")) == 1
+
+
+def test_a_folder_laid_out_as_imdb_is(tmp_path):
+    files = {
+        "pos/1_9.txt": "Très bien\r\nindeed\r\n".encode("cp1252"),
+        "neg/0_2.txt": "Bad.<br />\x85Worse.".encode(),
+        "neg/3_1.txt.gz": gzip.compress(b"Dull"),
+        "urls_neg.txt": b"one address a line",
+        **dict.fromkeys([".DS_Store", "neg/._0_2.txt", "pos/Thumbs.db", ".git/HEAD"], b"\0\1"),
+    }
+    with pytest.warns(UserWarning, match="no label's folder: 'urls_neg.txt'.$"):
+        table = read_texts(lay_out(tmp_path, files))
+    assert table["text"].tolist() == ["Bad.<br />\x85Worse.", "Dull", "Très bien\nindeed"]
+    assert table["label"].tolist() == ["neg", "neg", "pos"]
+    assert list(read_texts(tmp_path / "neg")) == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"train/pos/1.txt": b"a"}, "train/pos: This is a folder inside"),
+        ({"pos/photo.png": b"\0" * 50}, "pos/photo.png: This is not text"),
+        ({"train.csv": b"text\na"}, "pass its own path"),
+        ({".DS_Store": b"\0"}, "no texts"),
+        ({"a/1": b"a" * 600, "b/1": b"b" * 600}, "more than 1,000 bytes"),
+    ],
+)
+def test_a_folder_that_is_something_else(tmp_path, files, message):
+    with pytest.raises(ValueError, match=message):
+        read_texts(lay_out(tmp_path, files), max_bytes=1000)
+
+
+def test_the_size_limit_counts_unpacked_bytes(read):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/sharedStrings.xml", b" " * 10**6)
+    files = {
+        "a.txt.gz": gzip.compress(b"a" * 10**6),
+        "a.xlsx": archive.getvalue(),
+        "sparse.xlsx": workbook(Sheet=[{"A": "text", "XFD": "far"}] * 10),
+        "a.parquet": pd.DataFrame({"text": ["a" * 1000] * 1000}).to_parquet(),
+    }
+    for name, content in files.items():
+        assert len(content) < 10**5
+        with pytest.raises(ValueError, match="more than 100,000 bytes"):
+            read(name, content, max_bytes=10**5)
+
+
+def test_a_long_text_is_read_whole_and_the_csv_module_is_left_as_it_was(read):
+    before, text = csv.field_size_limit(), "word, " * 400_000
+    assert rows(read("a.csv", f'text,label\n"{text}",x\n')) == [[text, "x"]]
+    assert csv.field_size_limit() == before
