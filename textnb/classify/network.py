@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['Build', 'NetworkClassifier']
 
-# %% ../../nbs/api/classify/network.ipynb #1700ba64
+# %% ../../nbs/api/classify/network.ipynb #0435bd44
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from torch import Tensor, nn
 
+from ..checks import as_seed
 from .classifier import TextClassifier
 from .embeddings import Embeddings
 from .neural import NeuralBackend
 from ..text.tokenizers import WordTokenizer
 from ..training import History, pad
 
-# %% ../../nbs/api/classify/network.ipynb #4cd03362
+# %% ../../nbs/api/classify/network.ipynb #531c3934
 Build = Callable[[int, int, int], nn.Module]
 
 
@@ -69,7 +70,9 @@ class NetworkClassifier(TextClassifier):
                 "network must be a class, or a function of (V, C, d), that builds a network: "
                 "pass ConvNet, not ConvNet(...)."
             )
-        settings: dict[str, Any] = self.get_params(deep=False) | {"random_state": self._seed()}
+        settings: dict[str, Any] = self.get_params(deep=False) | {
+            "random_state": as_seed(self.random_state)
+        }
         if self.dim is None and isinstance(self.embeddings, str):
             settings["dim"] = 32
         return _OwnBackend(**settings)

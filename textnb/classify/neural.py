@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['PIECE', 'NeuralBackend', 'ConvNetBackend', 'RNNBackend', 'LSTMBackend']
 
-# %% ../../nbs/api/classify/neural.ipynb #017db751
+# %% ../../nbs/api/classify/neural.ipynb #4105dd2b
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -30,13 +29,13 @@ from textnb.classify.windows import (
     window_batch,
 )
 from ..models.convnet import ConvNet
-from ..models.lstm import LSTMClassifier
+from ..models.lstm import torch_lstm
 from ..models.rnn import RecurrentClassifier
 from ..text.scan import scan_words
 from ..text.vocabulary import UNKNOWN
-from ..training import Batch, accelerator, adam, bucket, seeded, train
+from ..training import Batch, Epoch, accelerator, adam, bucket, seeded, train
 
-# %% ../../nbs/api/classify/neural.ipynb #1145591f
+# %% ../../nbs/api/classify/neural.ipynb #99752874
 PIECE = 4096
 
 
@@ -51,14 +50,14 @@ class NeuralBackend(ABC):
     dim: int | None = None  # 64, or the width of the vectors that are given
     epochs: int | None = None
     batch_size: int = 32
-    learning_rate: float = 3e-3
+    learning_rate: float = 5e-3
     embeddings: Embeddings = "word2vec"
     progress: bool = True
 
     window: ClassVar[int] = PIECE  # the most tokens that the network reads at once
-    word_dropout: ClassVar[float] = 0.1
-    embedding_scale: ClassVar[float] = 0.5  # the standard deviation at the start
-    embedding_rate: ClassVar[float] = 1.0  # their learning rate, as a multiple of the others'
+    word_dropout: ClassVar[float] = 0.25
+    embedding_scale: ClassVar[float] = 0.3  # the standard deviation at the start
+    embedding_rate: ClassVar[float] = 1.5  # their learning rate, as a multiple of the others'
     min_steps: ClassVar[int] = 1000
     epoch_range: ClassVar[tuple[int, int]] = (3, 20)
 
@@ -117,16 +116,15 @@ class NeuralBackend(ABC):
         # A batch of long texts holds fewer of them: 512 tokens a row, on average.
         limits = self.batch_size, max(MAX_TOKENS, 512 * self.batch_size)
 
-        def one_epoch(rng: np.random.Generator) -> Iterator[Batch]:
-            for rows in bucket(lengths, *limits, rng):
-                yield *window_batch([texts[row] for row in rows], self.window), y[rows]
+        def gather(rows: NDArray[np.intp]) -> Batch:
+            return *window_batch([texts[row] for row in rows], self.window), y[rows]
 
         fewest, most = self.epoch_range
         enough = math.ceil(self.min_steps / len(bucket(lengths, *limits)))
         optimizers = adam(self.network_, self.learning_rate, self.embedding_rate)
         self.history_ = train(
             self.network_,
-            one_epoch,
+            lambda rng: Epoch(bucket(lengths, *limits, rng), gather),
             self._loss,
             epochs=self.epochs or min(max(enough, fewest), most),
             optimizer=optimizers,
@@ -140,7 +138,7 @@ class NeuralBackend(ABC):
         hidden = torch.rand(ids.shape, device=ids.device) < self.word_dropout
         return cross_entropy(pooling @ network(ids.masked_fill(hidden, UNKNOWN), mask), y)
 
-# %% ../../nbs/api/classify/neural.ipynb #7d263607
+# %% ../../nbs/api/classify/neural.ipynb #cfd545e7
 @dataclass(eq=False)
 class ConvNetBackend(NeuralBackend):
     """One layer of filters, each three words wide."""
@@ -153,6 +151,8 @@ class ConvNetBackend(NeuralBackend):
 class RNNBackend(NeuralBackend):
     """A plain recurrent network, whose states are pooled over the text."""
 
+    learning_rate: float = 3e-3
+
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return RecurrentClassifier(vocab_size, n_classes, dim, hidden=dim)
 
@@ -162,4 +162,4 @@ class LSTMBackend(NeuralBackend):
     """An LSTM, whose states are pooled over the text."""
 
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
-        return LSTMClassifier(vocab_size, n_classes, dim, hidden=dim)
+        return RecurrentClassifier(vocab_size, n_classes, dim, hidden=dim, layer=torch_lstm)

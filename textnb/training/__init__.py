@@ -1,6 +1,6 @@
 """The one training loop, with its batches and its history."""
 
-from textnb.training.batches import Batch, Batches, bucket, pad
+from textnb.training.batches import Batch, Batches, Epoch, bucket, pad
 from textnb.training.devices import accelerator, device_of, seeded
 from textnb.training.history import History, Validation
 from textnb.training.loop import mean_loss, train
@@ -9,6 +9,7 @@ from textnb.training.updates import adam, clip_gradients, constant, warmup_then_
 __all__ = [
     "Batch",
     "Batches",
+    "Epoch",
     "History",
     "Validation",
     "accelerator",

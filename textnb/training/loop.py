@@ -45,23 +45,22 @@ def mean_loss(
         count += size
     return total / count
 
-# %% ../../nbs/api/training/loop.ipynb #b58ca7ec
+# %% ../../nbs/api/training/loop.ipynb #ca6d3814
 def _stream(
-    batches: BatchSource, epochs: int | None, rng: np.random.Generator
+    batches: BatchSource, epochs: int | None, steps: int | None, rng: np.random.Generator
 ) -> Iterator[tuple[Batch, float, bool]]:
     """Yield each batch, the share of the epochs done at its middle, and whether it ends one."""
     for epoch in itertools.count() if epochs is None else range(epochs):
         current = batches(rng) if callable(batches) else batches
-        if epochs is not None and not isinstance(batches, Sized):
-            current = list(current)
-        known = current if isinstance(current, Sized) else batches
-        size = len(known) if isinstance(known, Sized) else math.inf
-        marked = itertools.pairwise(itertools.chain(current, [None]))
+        if epochs is not None and not isinstance(current, Sized):
+            current = list(itertools.islice(current, steps))  # the schedule needs an epoch's length
+        size = len(current) if isinstance(current, Sized) else math.inf
         i = -1
-        for i, (batch, following) in enumerate(marked):
+        for i, (batch, following) in enumerate(
+            itertools.pairwise(itertools.chain(current, [None]))
+        ):
             assert batch is not None
-            done = (epoch + min((i + 0.5) / size, 1 - 0.5 / size)) / epochs if epochs else 0.0
-            yield batch, done, following is None
+            yield batch, (epoch + (i + 0.5) / size) / (epochs or math.inf), following is None
         if i < 0:
             raise ValueError(
                 f"batches is empty in epoch {epoch + 1}. A generator runs out after one epoch: "
@@ -104,7 +103,7 @@ class _Validator:
         elif self.misses >= self.patience:
             history.stopped = "early"
 
-# %% ../../nbs/api/training/loop.ipynb #f3c3cc83
+# %% ../../nbs/api/training/loop.ipynb #9a0c4c7a
 def train(
     model: nn.Module,
     batches: BatchSource,
@@ -173,7 +172,7 @@ def train(
     try:
         with seeded(random_state) as rng, torch.enable_grad():
             started = time.perf_counter()
-            for batch, done, ends_epoch in _stream(batches, epochs, rng):
+            for batch, done, ends_epoch in _stream(batches, epochs, steps, rng):
                 by_steps = (history.steps + 0.5) / (steps or math.inf)
                 done = max(done, by_steps, history.seconds / (seconds or math.inf))
                 take_step(batch, done)

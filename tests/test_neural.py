@@ -1,0 +1,183 @@
+"""The neural classifiers, through `TextClassifier`, and the layers that the lessons write."""
+
+import pickle
+from functools import cache, partial
+
+import numpy as np
+import pytest
+import torch
+from sklearn.base import clone
+from torch import nn
+
+import textnb
+from textnb.classify.network import NetworkClassifier
+from textnb.classify.neural import PIECE
+from textnb.classify.windows import MAX_TOKENS
+from textnb.models.convnet import ConvNet
+from textnb.models.lstm import LSTM
+from textnb.models.rnn import RNN, RecurrentClassifier, last_state
+from textnb.training import pad, seeded
+
+each_model = pytest.mark.parametrize("model", ["cnn", "rnn", "lstm", "transformer"])
+FILLER = "the a film plot cast was is and of it this story".split()
+CUES = {"neg": "awful", "mixed": "uneven", "pos": "superb"}
+
+
+def reviews(size, seed):
+    """Filler with one word that gives the label away, sorted by label."""
+    rng, labels = np.random.default_rng(seed), sorted(list(CUES) * (size // 3))
+    texts = [[CUES[label], *rng.choice(FILLER, rng.integers(2, 12))] for label in labels]
+    return [" ".join(rng.permutation(text)) for text in texts], labels
+
+
+def new(model, **settings):
+    return textnb.TextClassifier(model, **{"dim": 16, "epochs": 10} | settings)
+
+
+@cache
+def fitted(model):
+    return new(model).fit(*reviews(300, seed=0))
+
+
+@each_model
+def test_rows_sorted_by_label_are_learned(model):
+    assert fitted(model).score(*reviews(90, seed=1)) > 0.95
+
+
+@each_model
+def test_a_text_gets_one_prediction_alone_and_beside_a_much_longer_one(model):
+    texts = ["superb", "", "the plot was uneven " * 70]
+    alone = [fitted(model).predict_proba([text])[0] for text in texts]
+    together = fitted(model).predict_proba([*texts, "this film is awful " * 500])
+    np.testing.assert_allclose(together[:3], alone, atol=1e-5)
+
+
+@each_model
+@pytest.mark.parametrize("text", ["", " ", "superb", "zebra quagga", "मुझे यह फ़िल्म पसंद है"])
+def test_empty_short_and_unknown_texts_get_probabilities_and_explanations(model, text):
+    assert fitted(model).predict_proba([text]).sum() == pytest.approx(1)
+    explanation = fitted(model).explain(text)
+    assert explanation.tokens == textnb.words(text) and np.isfinite(explanation.weights).all()
+
+
+@each_model
+@pytest.mark.parametrize("texts", [["", ""], ["yes", "no"], ["", "a a a b b b"]])
+def test_fitting_on_next_to_nothing_gives_finite_probabilities(model, texts):
+    assert np.isfinite(new(model, epochs=2).fit(texts, [0, 1]).predict_proba(texts)).all()
+
+
+@each_model
+def test_the_end_of_a_long_text_counts(model):
+    start = "the film " * PIECE
+    bad, good = fitted(model).predict_proba([start + "awful it " * 40, start + "superb it " * 40])
+    assert good[2] / good[0] > 1.02 * bad[2] / bad[0]
+
+
+@pytest.mark.parametrize("model", ["cnn", "transformer"])
+def test_a_huge_text_is_all_trained_on_in_batches_of_bounded_size(model):
+    shapes = []
+
+    def record(module, inputs):
+        if isinstance(module, nn.Embedding) and inputs[0].ndim == 2:
+            shapes.append(inputs[0].shape)
+
+    texts = ["the plot " * 20_000 + "awful " * 5_000, "the plot " * 20_000 + "superb " * 5_000]
+    with nn.modules.module.register_module_forward_pre_hook(record):
+        classifier = new(model, epochs=3, embeddings="random").fit(texts, ["neg", "pos"])
+        assert sum(shape.numel() for shape in shapes) >= 3 * 90_000
+        bad, good = classifier.predict_proba(texts)[:, 1]
+    assert good > bad
+    assert max(shape.numel() for shape in shapes) <= 1.05 * MAX_TOKENS
+
+
+@each_model
+def test_the_same_seed_gives_the_same_model_and_global_state_is_left_alone(model):
+    texts, labels = reviews(60, seed=0)
+    before = torch.get_rng_state()
+    first, again, other = (
+        new(model, epochs=1, random_state=seed).fit(texts, labels).predict_proba(texts)
+        for seed in (1, 1, 2)
+    )
+    assert torch.equal(torch.get_rng_state(), before)
+    np.testing.assert_allclose(first, again, atol=1e-6)
+    assert not np.allclose(first, other, atol=1e-3)
+
+
+@each_model
+def test_a_pickled_model_predicts_the_same(model):
+    texts, _ = reviews(9, seed=2)
+    restored = pickle.loads(pickle.dumps(fitted(model)))
+    np.testing.assert_array_equal(restored.predict_proba(texts), fitted(model).predict_proba(texts))
+
+
+@each_model
+def test_explain_finds_the_cue_and_adds_up_to_the_verdict(model):
+    text = "the plot was superb and the cast"
+    explanation = fitted(model).explain(text)
+    assert explanation.label == "pos" and explanation.top(1)[0][0] == "superb"
+    logs = np.log(fitted(model).predict_proba([text, "zebra " * 7]))
+    real, blank = logs[:, 2] - logs[:, :2].mean(axis=1)
+    assert sum(explanation.weights) == pytest.approx(real - blank, rel=0.1)
+
+
+def test_given_vectors_carry_over_to_words_that_no_training_text_has():
+    words = [*FILLER, *CUES.values()]
+    table = np.random.default_rng(0).normal(size=(len(words), 16))
+    vectors = textnb.WordVectors([*words, "dire", "patchy", "splendid"], [*table, *table[-3:]])
+    classifier = new("cnn", dim=None, embeddings=vectors).fit(*reviews(300, seed=0))
+    unseen = [f"the film was {word}" for word in ("dire", "patchy", "splendid")]
+    assert classifier.predict(unseen).tolist() == list(CUES)
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"epochs": 0}, "epochs must be"),
+        ({"batch_size": 2.5}, "batch_size must be"),
+        ({"learning_rate": -1}, "learning_rate must be"),
+        ({"embeddings": "glove"}, "'word2vec', 'random' or a WordVectors"),
+        ({"embeddings": np.zeros((3, 16))}, "'word2vec', 'random' or a WordVectors"),
+        ({"embeddings": textnb.WordVectors(["a"], [[1, 2]])}, "dim is 16.* 2 wide"),
+    ],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(ValueError, match=message):
+        new("cnn", **settings).fit(["a", "b"], [0, 1])
+
+
+def test_a_network_of_ones_own_is_the_one_that_is_trained():
+    classifier = clone(NetworkClassifier(partial(ConvNet, filters=7), dim=5, epochs=10))
+    assert classifier.fit(*reviews(300, seed=0)).score(*reviews(90, seed=1)) > 0.9
+    assert classifier.network_.convolution.weight.shape == (7, 5, 3)
+    with pytest.raises(TypeError, match=r"not ConvNet\(...\)"):
+        NetworkClassifier(ConvNet(9, 2)).fit(["a", "b"], [0, 1])
+    with pytest.raises(ValueError, match=r"nn.Embedding\(V, d\)"):
+        NetworkClassifier(lambda V, C, d: ConvNet(V, C, d + 1)).fit(["a", "b"], [0, 1])
+
+
+@pytest.mark.parametrize(
+    "build",
+    [ConvNet, RecurrentClassifier, partial(RecurrentClassifier, layer=LSTM, pool=last_state)],
+)
+def test_what_fills_the_padding_changes_no_logit(build):
+    with seeded(0):
+        network = build(20, 3)
+    rows = [[], [5], [6, 7, 8, 9, 10]]
+    ids, mask = pad(rows)
+    alone = torch.cat([network(*pad([row])) for row in rows])
+    torch.testing.assert_close(network(ids.masked_fill(~mask, 13), mask), alone)
+
+
+@pytest.mark.parametrize("ours, theirs", [(RNN, nn.RNN), (LSTM, nn.LSTM)])
+def test_the_lessons_cells_equal_torchs_in_outputs_and_gradients(ours, theirs):
+    with seeded(0):
+        ours, theirs = ours(5, 7).double(), theirs(5, 7, batch_first=True).double()
+        z = torch.randn(3, 30, 5, dtype=torch.float64, requires_grad=True)
+    W, U, b, second_b = theirs.parameters()
+    ours.load_state_dict({"W.weight": W, "W.bias": b + second_b, "U.weight": U})
+    got, expected = ours(z)[0], theirs(z)[0]
+    torch.testing.assert_close(got, expected)
+    torch.testing.assert_close(
+        torch.autograd.grad(got.sin().sum(), [z, *ours.parameters()]),
+        torch.autograd.grad(expected.sin().sum(), [z, W, b, U]),
+    )
