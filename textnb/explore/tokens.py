@@ -40,7 +40,7 @@ def tokenizer_explorer(tokenizers: Mapping[str, Cutter]) -> Explorer:
 
     return Explorer(compare, text=TextBox("text", _TEXTS))
 
-# %% ../../nbs/api/explore/tokens.ipynb #f4673eec
+# %% ../../nbs/api/explore/tokens.ipynb #0bf87417
 Pair = tuple[bytes, bytes]
 
 
@@ -63,17 +63,16 @@ def merge_explorer(
     def after(text: str, count: int) -> View:
         tokens = cut(text, merges[:count])
         merged = [token for token in tokens if token in ranks]
+        heading = f"Tokens at merge {count:,}: {len(tokens)}"
         if not merged:
-            return stack(f"Tokens: {len(tokens)}, all single bytes", byte_chips(tokens))
+            return stack(f"{heading}, all single bytes", byte_chips(tokens))
         newest = max(merged, key=ranks.__getitem__)
         left, right = (visible(_readable(part)) for part in merges[ranks[newest]])
         note = f"In orange, the latest to apply: merge {ranks[newest] + 1:,}, {left} + {right}"
-        return stack(
-            f"Tokens: {len(tokens)}", byte_chips(tokens, [newest]), paragraph(note, muted=True)
-        )
+        return stack(heading, byte_chips(tokens, [newest]), paragraph(note, muted=True))
 
     counts = [*(stop for stop in stops if stop < len(merges)), len(merges)]
-    start = counts[2 * len(counts) // 3]
+    start = counts[4 * len(counts) // 5]
     return Explorer(after, text=TextBox("text", _TEXTS[:4]), count=Slider("merges", counts, start))
 
 # %% ../../nbs/api/explore/tokens.ipynb #242bd575
