@@ -207,7 +207,7 @@ REFUSALS = [
     ("a.csv", CSV, {"sheet": "One"}, "Excel workbooks alone"),
     ("a.csv", CSV.encode("utf-16")[:-1], {}, "not text in"),
     ("a.csv", "text,label\na,x\n".encode("utf-16-le"), {}, "utf-16-le"),
-    ("a.csv", "text\nun café\n".encode() + b"\xe9", {}, "not valid UTF-8.*line 2"),
+    ("a.csv", "text\nun café\n".encode() + b"\xe9", {}, "not text in.*utf-8"),
     ("a.csv", SAME_TABLE["book.xlsx"], {}, "format='xlsx'"),
     ("a.txt", random.Random(0).randbytes(2000), {}, "not text"),
     ("a.csv.gz", SAME_TABLE["packed.csv.gz"][:-20], {}, "cut short"),
@@ -240,13 +240,15 @@ def test_a_refusal_names_the_file_and_the_cause(read, name, content, options, me
         ("Отличный фильм", "cp1251"),
         ("A mostly English review of テスト", "shift_jis"),
         ("这部电影很好", "gbk"),
-        ("I didn’t like the café", "mac_roman"),
-        ("Wspaniały film", "cp1250"),
+        ("정말 좋은 영화입니다", "euc-kr"),
     ],
 )
-def test_another_encoding_is_refused_until_it_is_named(read, text, encoding):
-    with pytest.raises(ValueError, match="encoding="):
-        read("a.txt", text.encode(encoding))
+def test_the_usual_encodings_of_other_scripts_are_recognized(read, text, encoding):
+    assert rows(read("a.txt", text.encode(encoding))) == [[text]]
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("café", "mac_roman"), ("Wspaniały", "cp1250")])
+def test_any_other_encoding_can_be_named(read, text, encoding):
     assert rows(read("a.txt", text.encode(encoding), encoding=encoding)) == [[text]]
 
 

@@ -11,12 +11,14 @@ from functools import partial
 from .corpora.downloads import data_folder
 from .corpora.remote import DOWNLOADS
 
-# %% ../nbs/api/fetch.ipynb #47337e6d
+# %% ../nbs/api/fetch.ipynb #ac5ecd92
 _FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 MODELS = {
     "distilgpt2": ("distilbert/distilgpt2", _FILES),
     "gpt2": ("openai-community/gpt2", _FILES),
     "t5": ("google-t5/t5-small", [*_FILES, "generation_config.json"]),
+    "distilroberta": ("distilbert/distilroberta-base", _FILES),
+    "e5": ("intfloat/e5-small-v2", _FILES),
 }
 
 # %% ../nbs/api/fetch.ipynb #ed9c5ea4

@@ -5,15 +5,13 @@
 # %% auto #0
 __all__ = ['MAX_BYTES', 'check_size', 'read_bytes', 'decode', 'numbered_lines', 'with_line_feeds']
 
-# %% ../../nbs/api/files/content.ipynb #023d4ff2
-import codecs
+# %% ../../nbs/api/files/content.ipynb #930377f1
 import gzip
 import io
-import re
 import zlib
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import chardet
 
 # %% ../../nbs/api/files/content.ipynb #90162b3e
 MAX_BYTES = 10**9
@@ -41,49 +39,29 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"The gzip data is damaged or cut short ({error}).") from error
 
-# %% ../../nbs/api/files/content.ipynb #b74f87e8
-_NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f\xa0…–—‘’“”«»•·¡¿€£]{4}"  # another alphabet
-    r"|[ƒ‚]\S[ƒ‚]"  # Japanese
-    r"|[a-z][À-ÖØ-ÞŽŠŒŸ‚]|[a-z][„ƒ†‡ˆ‰³¹¿±][a-z]"  # Mac, DOS and Central European accents
-    r"|â€|[ÂÃ][\xa0-\xbf]"  # UTF-8 with a damaged byte somewhere else
-)
-_CURE = "Save it as UTF-8, or name its encoding, as in encoding='cp1251' or 'shift_jis'."
-
-
-def _in_a_usual_encoding(raw: bytes) -> str:
-    if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return ""
-    reading = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"])
-    text, found = reading.unicode_markup or "", reading.original_encoding
-    marked = reading.detector.sniffed_encoding
-    expected = [marked] if marked else ["utf-8", "cp1252"]
-    if found not in expected or reading.contains_replacement_characters:
-        raise ValueError(f"This is not text in UTF-8, UTF-16 or Windows-1252. {_CURE}")
-    if found == "cp1252" and (odd := _NOT_WESTERN.search(text)):
-        line = text.count("\n", 0, odd.start()) + 1
-        sample = text[max(odd.start() - 10, 0) : odd.end() + 10]
-        raise ValueError(
-            f"This is not valid UTF-8, and in Windows-1252 line {line:,} would read {sample!r}. "
-            f"{_CURE} If that reading is right, pass encoding='cp1252'."
-        )
-    return text
+# %% ../../nbs/api/files/content.ipynb #7d72126a
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030", "euc-kr"]
 
 
 def decode(raw: bytes, encoding: str | None = None) -> str:
     """The text in `raw`, without a byte-order mark."""
+    found = (
+        encoding
+        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    if found is None:
+        raise ValueError(
+            "This is not text. If it is, name its encoding, as in encoding='utf-16-le'."
+        )
     try:
-        text = raw.decode(encoding) if encoding else _in_a_usual_encoding(raw)
+        return raw.decode(found).lstrip("\ufeff")
     except LookupError as error:
         raise ValueError(f"encoding is {encoding!r}, which Python does not know.") from error
     except UnicodeError as error:
-        raise ValueError(f"This is not text in the encoding {encoding!r}: {error}.") from error
-    if not encoding and text.count("\0") > len(text) / 50:  # a stray one is kept, as typed
         raise ValueError(
-            "This is not text: it is full of zero bytes. If it is UTF-16 with no byte-order "
-            "mark, pass encoding='utf-16-le'. To keep the zeros, pass encoding='utf-8'."
-        )
-    return text.lstrip("\ufeff")
+            f"This is not text in the encoding {found!r}: {error}. "
+            "Save it as UTF-8, or name its encoding, as in encoding='cp1250'."
+        ) from error
 
 # %% ../../nbs/api/files/content.ipynb #14c57e16
 def numbered_lines(content: str) -> list[tuple[int, str]]:

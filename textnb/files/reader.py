@@ -68,7 +68,7 @@ def _read_file(
         return read_lines(content, wanted)
     return read_delimited(content, wanted, "," if kind == "csv" else "\t")
 
-# %% ../../nbs/api/files/reader.ipynb #4607c631
+# %% ../../nbs/api/files/reader.ipynb #59235cff
 def read_texts(
     path: str | os.PathLike[str],
     text: str | int | None = None,
@@ -89,7 +89,7 @@ def read_texts(
         with no header, their positions, counted from 0. `label=False` reads the texts alone.
     format: such as "csv" or "txt", where the file's name does not say.
     sheet: the name of a workbook's sheet, where several hold data.
-    encoding: needed only if it is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark.
+    encoding: needed only for an unusual one, such as "cp1250".
     max_bytes: the most that will be read, once unpacked.
     """
     if not isinstance(path, str | os.PathLike):
