@@ -38,7 +38,7 @@ def _open(path: PathLike, mode: str) -> IO[bytes]:
         IO[bytes], gzip.open(path, mode) if path.suffix.lower() == ".gz" else path.open(mode)
     )
 
-# %% ../../nbs/api/embed/formats.ipynb #211c1cfd
+# %% ../../nbs/api/embed/formats.ipynb #29c43d5d
 def _parse_row(number: int, line: bytes, dim: int, values: "array[float]") -> str:
     """The row's word. Its numbers are added to `values`."""
     word, *fields = line.strip().rsplit(None, dim)
@@ -48,8 +48,9 @@ def _parse_row(number: int, line: bytes, dim: int, values: "array[float]") -> st
         values.extend(map(float, fields))
     except ValueError:
         raise ValueError(
-            f"line {number} should be a word and {dim} numbers such as -0.25, with spaces between them, "
-            f"but it has {len(line.split())} fields and begins {line.decode().strip()[:60]!r}."
+            f"line {number} should be a word and {dim} numbers such as -0.25, with spaces between "
+            f"them, but it has {len(line.split())} fields and begins "
+            f"{line.decode().strip()[:60]!r}."
         ) from None
     return word.decode()
 
@@ -78,7 +79,7 @@ def _read_text(lines: Iterable[str], limit: int | None) -> Rows:
         )
     return words, np.frombuffer(values, np.float32).reshape(-1, dim)
 
-# %% ../../nbs/api/embed/formats.ipynb #52cf4760
+# %% ../../nbs/api/embed/formats.ipynb #3eed62b1
 def _read_binary(file: IO[bytes], count: int, dim: int, limit: int | None, encoding: str) -> Rows:
     wanted = count if limit is None else min(count, limit)
     data = file.read(-1 if wanted == count else wanted * (4 * dim + _LONGEST_WORD + 2))
@@ -93,8 +94,8 @@ def _read_binary(file: IO[bytes], count: int, dim: int, limit: int | None, encod
         position = row.end()
     if len(words) < wanted or (wanted == count and data[position:].strip()):
         raise ValueError(
-            f"its first line announces {count:,} words of {dim} numbers, but the rest stops matching "
-            f"that after {len(words):,}. The file is cut short or damaged: fetch it again."
+            f"its first line announces {count:,} words of {dim} numbers, but the rest stops "
+            f"matching that after {len(words):,}. The file is cut short or damaged: fetch it again."
         )
     return words, np.frombuffer(values, "<f4").astype(np.float32, copy=False).reshape(-1, dim)
 
@@ -106,7 +107,7 @@ def _is_binary(start: bytes, dim: int) -> bool:
         return False
     return bool(_CONTROL.search(start)) or not start.isascii()
 
-# %% ../../nbs/api/embed/formats.ipynb #31f2cd65
+# %% ../../nbs/api/embed/formats.ipynb #5b8a1503
 def _read(path: PathLike, binary: bool | None, limit: int | None, encoding: str) -> Rows:
     with _open(path, "rb") as file:
         if header := _HEADER.fullmatch(file.readline(100)):
@@ -132,16 +133,16 @@ def read_vectors(
         words, vectors = _read(path, binary, limit, encoding)
     except UnicodeError as error:
         raise ValueError(
-            f"Cannot read {path}: it is not {encoding} text. If it is a file of word vectors, unpack it "
-            "if it is an archive, or pass its encoding, such as encoding='cp1252' or 'utf-16'."
+            f"Cannot read {path}: it is not {encoding} text. Unpack it if it is an archive, "
+            "or pass its encoding, such as encoding='cp1252' or 'utf-16'."
         ) from error
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ValueError(f"Cannot read {path}: {error}") from None
     first_rows: dict[str, int] = {}
     repeats = [word for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
     if repeats:
-        message = f"{path} repeats {len(repeats):,} words, such as {repeats[0]!r}. Each keeps its first vector."
-        warnings.warn(message, stacklevel=3)
+        message = f"{path} repeats {len(repeats):,} words, such as {repeats[0]!r}."
+        warnings.warn(f"{message} Each keeps its first vector.", stacklevel=3)
         return list(first_rows), vectors[list(first_rows.values())]
     return words, vectors
 

@@ -19,7 +19,7 @@ from .formats import PathLike, read_vectors, write_vectors
 from ..text.inputs import as_text, as_texts
 from ..text.tokens import normalize
 
-# %% ../../nbs/api/embed/vectors.ipynb #7e7e91a9
+# %% ../../nbs/api/embed/vectors.ipynb #82281055
 Floats = NDArray[np.float32]
 
 
@@ -87,7 +87,7 @@ class WordVectors:
     def analogy(
         self, a: str, b: str, c: str, n: int = 10, *, exclude_inputs: bool = True
     ) -> list[tuple[str, float]]:
-        """`a` is to `b` as `c` is to what? The `n` words nearest to b - a + c, with their cosines."""
+        """`a` is to `b` as `c` is to what? The `n` words nearest to b - a + c, with cosines."""
         rows = [self._row(word) for word in (a, b, c)]
         return self._nearest(self._offset(*self._units[rows]), n, rows if exclude_inputs else [])
 
@@ -120,7 +120,7 @@ class WordVectors:
         limit: int | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """Read a word2vec file, or its first `limit` words. By default its content says if it is binary."""
+        """Read a word2vec file, text or binary, or its first `limit` words."""
         if limit is not None:
             check_count("limit", limit)
         return cls(*read_vectors(path, binary, limit, encoding))
@@ -133,7 +133,7 @@ class WordVectors:
         return cls.from_word2vec(path, limit=limit, encoding=encoding)
 
     def to_word2vec(self, path: PathLike, *, binary: bool | None = None) -> None:
-        """Write a word2vec file: by default binary if its name ends in .bin or .bin.gz, else text."""
+        """Write a word2vec file: by default, binary if its name ends in .bin or .bin.gz."""
         if binary is None:
             binary = Path(path).name.lower().endswith((".bin", ".bin.gz"))
         write_vectors(path, self.words, self.vectors, header=True, binary=binary)
@@ -174,6 +174,6 @@ class WordVectors:
         check_count("n", n)
         cosines = self._units @ direction
         enough = min(n + len(excluded), len(self))
-        best = np.argpartition(-cosines, enough - 1)[:enough]
-        best = best[np.lexsort((best, -cosines[best]))].tolist()
+        near = np.flatnonzero(cosines >= np.partition(cosines, -enough)[-enough])
+        best = near[np.argsort(-cosines[near], kind="stable")[:enough]].tolist()
         return [(self.words[row], float(cosines[row])) for row in best if row not in excluded][:n]

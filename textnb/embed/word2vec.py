@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHARDS', 'MODELS', 'Word2Vec']
 
-# %% ../../nbs/api/embed/word2vec.ipynb #a6adb6f0
+# %% ../../nbs/api/embed/word2vec.ipynb #a46ae899
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
-from ..checks import check_count, check_positive
+from ..checks import as_seed, check_count, check_positive
 from .vectors import WordVectors
 from ..kernels import word2vec as kernel
 from ..kernels.threads import thread_count
@@ -55,7 +55,7 @@ def _prepare(scan: Scan, min_count: int, subsample: float | None) -> _Corpus:
         np.arange(len(words), dtype=np.int32).repeat(copies.astype(np.intp)),
     )
 
-# %% ../../nbs/api/embed/word2vec.ipynb #e8d8e3d9
+# %% ../../nbs/api/embed/word2vec.ipynb #295dec66
 SHARDS = 8
 MODELS = {"skipgram": 0.025, "cbow": 0.05}  # each with its default learning rate
 _SHORTEST_STRETCH, _LONGEST_STRETCH = 32, 2048
@@ -70,7 +70,7 @@ def _stretch(corpus: _Corpus) -> int:
 def _rounds(
     corpus: _Corpus, stretch: int, epochs: int, rng: np.random.Generator
 ) -> Iterator[tuple[float, Ints, list[int]]]:
-    """For each round: the share of training that is done, the stream, and where the stretches start."""
+    """For each round: the share of training that is done, the stream, and its stretches."""
     for epoch in range(epochs):
         stream = kernel.subsample(corpus.stream, corpus.keep, int(rng.integers(2**62)))
         starts = rng.permutation(np.arange(0, len(stream), stretch)).tolist()
@@ -87,7 +87,7 @@ def _on_each_thread(
     for other in others:
         other.result()
 
-# %% ../../nbs/api/embed/word2vec.ipynb #f64ed96f
+# %% ../../nbs/api/embed/word2vec.ipynb #cec0c26c
 class Word2Vec(BaseEstimator):
     """Learn a vector for each of the `words` in some texts. `fit` leaves them in `vectors_`.
 
@@ -139,7 +139,7 @@ class Word2Vec(BaseEstimator):
         """`fit`, for texts that are already scanned."""
         self._check_settings()
         corpus = _prepare(scan, self.min_count, self.subsample)
-        vectors = self._train(corpus, np.random.default_rng(self.random_state))
+        vectors = self._train(corpus, np.random.default_rng(as_seed(self.random_state)))
         if not np.abs(vectors).max() < 1e6:
             raise FloatingPointError(
                 "Training diverged: the vectors grew without bound. Lower learning_rate."

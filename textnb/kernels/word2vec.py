@@ -16,15 +16,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-# %% ../../nbs/api/kernels/word2vec.ipynb #643c965a
+# %% ../../nbs/api/kernels/word2vec.ipynb #d907416c
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
 BOUNDARY = -1  # stands between two texts in a stream of word ids; no window crosses it
-_AHEAD = 4  # how many rows ahead to prefetch
 LANES = 32  # a row is a whole number of blocks of this many numbers
 
-# %% ../../nbs/api/kernels/word2vec.ipynb #7a6e0b42
+# %% ../../nbs/api/kernels/word2vec.ipynb #ce334aae
 class _BlockType(types.Type):  # type: ignore[misc]
     pass
 
@@ -91,23 +90,6 @@ def _total(typing: Any, block: Any) -> Any:
         return builder.call(add, [ir.FloatType()(0), args[0]], fastmath=["fast"])
 
     return types.float32(_block), code
-
-
-@intrinsic
-def _prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Start to fetch a block from memory, without waiting for it."""
-
-    def code(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        start = builder.bitcast(_address(context, builder, signature, args), byte)
-        for line in range(0, 4 * LANES, 64):
-            builder.call(
-                prefetch, [builder.gep(start, [number(line)]), number(0), number(3), number(1)]
-            )
-
-    return types.void(matrix, types.intp, types.intp), code
 
 # %% ../../nbs/api/kernels/word2vec.ipynb #231738f7
 def zero_rows(*shape: int) -> Floats:
@@ -201,10 +183,10 @@ def _step(
         for i in range(first, last):
             _store(copies, inputs[i], k, _add_product(_load(copies, inputs[i], k), one, change))
 
-# %% ../../nbs/api/kernels/word2vec.ipynb #c7e836e1
+# %% ../../nbs/api/kernels/word2vec.ipynb #b537eeee
 @njit(cache=True, nogil=True)
 def _check_out(table: Floats, space: Workspace, shard: int, wanted: Ints) -> None:
-    """Copy the `wanted` rows of the table for `shard`, and replace each of them by the place of its copy."""
+    """Copy the `wanted` rows for `shard`, and replace each of them by the place of its copy."""
     copies, rows, slots = space.copies, space.rows[shard], space.slots[shard]
     for i in range(space.used[shard]):
         slots[rows[i]] = -1
@@ -217,7 +199,6 @@ def _check_out(table: Floats, space: Workspace, shard: int, wanted: Ints) -> Non
         wanted[i] = slots[row]
     for i in range(used):
         for k in range(0, table.shape[1], LANES):
-            _prefetch(table, rows[min(i + _AHEAD, used - 1)], k)
             _store(copies, base + i, k, _load(table, rows[i], k))
     space.used[shard] = used
 
@@ -238,10 +219,11 @@ def train_shard(
     rate: float,
     seed: int,
 ) -> None:
-    """Train a shard's copies on the positions from `start` to `stop` of `stream`, which has `BOUNDARY` at both ends.
+    """Train a shard's copies on the positions from `start` to `stop`.
 
-    `noise` holds each word in proportion to its chance of being drawn. The shard needs room for
-    `pool + 2 * (stop - start + 2 * window)` rows, or for the whole table.
+    `stream` has `BOUNDARY` at both ends. `noise` holds each word in proportion to its chance of
+    being drawn. The shard needs room for `pool + 2 * (stop - start + 2 * window)` rows, or for the
+    whole table.
     """
     n_words, copies = len(table) // 2, space.copies
     low, high = max(start - window, 0), min(stop + window, len(stream))
@@ -281,10 +263,10 @@ def train_shard(
         for first in range(0, n_inputs, group):
             _step(copies, inputs, first, first + group, outputs, n_outputs, np.float32(rate), h, g)
 
-# %% ../../nbs/api/kernels/word2vec.ipynb #a0aad830
+# %% ../../nbs/api/kernels/word2vec.ipynb #4c632884
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def merge_shards(table: Floats, space: Workspace, shards: int, owner: int, owners: int) -> None:
-    """Combine the changes that the first `shards` shards made to the rows that belong to `owner`."""
+    """Combine the first `shards` shards' changes to the rows that belong to `owner`."""
     copies, rows, slots, dim = space.copies, space.rows, space.slots, table.shape[1]
     mine, found = np.empty(rows.shape[1], np.int32), np.empty(shards, np.int32)
     change = np.empty((1, dim), np.float32)
@@ -298,16 +280,13 @@ def merge_shards(table: Floats, space: Workspace, shards: int, owner: int, owner
                 new &= slots[earlier, row] < 0
             mine[n_mine] = row
             n_mine += new
-        for i in range(n_mine):
-            row, soon = mine[i], mine[min(i + _AHEAD, n_mine - 1)]
+        for row in mine[:n_mine]:
             n_found = 0
             for other in range(shard, shards):
                 found[n_found] = slots[other, row]
                 n_found += found[n_found] >= 0
             apart, together = _fill(0), _fill(0)
             for k in range(0, dim, LANES):
-                _prefetch(table, soon, k)
-                _prefetch(copies, slots[shard, soon], k)
                 before, total = _load(table, row, k), _fill(0)
                 for j in range(n_found):
                     d = _add_product(_load(copies, found[j], k), minus, before)
