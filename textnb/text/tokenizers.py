@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Tokenizer', 'LookupTokenizer', 'CharTokenizer', 'WordTokenizer']
 
-# %% ../../nbs/api/text/tokenizers.ipynb #659ce5e1
+# %% ../../nbs/api/text/tokenizers.ipynb #c6926e40
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -16,12 +16,13 @@ import numpy as np
 
 from ..checks import check_count
 from ..kernels.scan import Ids, Offsets
+from ..storage.saveable import Saveable
 from .inputs import as_text
 from .scan import Scan, scan_characters, scan_words
 from .vocabulary import PAD, UNKNOWN, Vocabulary, by_frequency
 
-# %% ../../nbs/api/text/tokenizers.ipynb #f6c9ce04
-class Tokenizer(ABC):
+# %% ../../nbs/api/text/tokenizers.ipynb #c799711c
+class Tokenizer(Saveable, ABC):
     """The methods that `CharTokenizer`, `WordTokenizer` and `BPETokenizer` share."""
 
     tokens: list[str]  # how each id is shown

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'BatchSource', 'mean_loss', 'train']
 
-# %% ../../nbs/api/training/loop.ipynb #5475a41f
+# %% ../../nbs/api/training/loop.ipynb #f2f6dea2
 import itertools
 import math
 import time
@@ -23,6 +23,7 @@ from ..checks import check_count, check_positive
 from .batches import Batch
 from .devices import accelerator, device_of, seeded
 from .history import History, Validation
+from .team import Team
 from .updates import adam, clip_gradients, warmup_then_decay
 
 # %% ../../nbs/api/training/loop.ipynb #094e7a3e
@@ -45,7 +46,7 @@ def mean_loss(
         count += size
     return total / count
 
-# %% ../../nbs/api/training/loop.ipynb #ca6d3814
+# %% ../../nbs/api/training/loop.ipynb #fa59c961
 def _stream(
     batches: BatchSource, epochs: int | None, steps: int | None, rng: np.random.Generator
 ) -> Iterator[tuple[Batch, float, bool]]:
@@ -81,6 +82,7 @@ class _Validator:
     validate: Callable[[nn.Module], float] | None
     patience: int | None
     history: History
+    team: Team
     best_loss: float = math.inf
     best_weights: dict[str, Tensor] | None = None
     misses: int = 0
@@ -91,7 +93,7 @@ class _Validator:
         if self.validate is None or history.steps in [v.step for v in history.validations[-1:]]:
             return
         with torch.no_grad():
-            loss = float(self.validate(self.model.eval()))
+            loss = self.team.mean(float(self.validate(self.model.eval())))
         self.model.train()
         history.validations.append(Validation(history.steps, history.seconds, loss))
         if self.patience is None:
@@ -103,7 +105,7 @@ class _Validator:
         elif self.misses >= self.patience:
             history.stopped = "early"
 
-# %% ../../nbs/api/training/loop.ipynb #9a0c4c7a
+# %% ../../nbs/api/training/loop.ipynb #e7904fe4
 def train(
     model: nn.Module,
     batches: BatchSource,
@@ -148,14 +150,16 @@ def train(
     optimizers = [optimizer] if isinstance(optimizer, Optimizer) else list(optimizer)
     rates = [(group, group["lr"]) for each in optimizers for group in each.param_groups]
     weights = list(model.parameters())
-    validator = _Validator(model, validate, patience, history)
+    team = Team(runner)
+    validator = _Validator(model, validate, patience, history, team)
 
     def take_step(batch: Batch, done: float) -> None:
         for weight in weights:
             weight.grad = None
         value = loss(model, *(part.to(runner.device) for part in batch))
         runner.backward(value)
-        length, number = clip_gradients(weights, clip), value.item()
+        team.average_gradients(weights)
+        length, number = clip_gradients(weights, clip), team.mean(value.item())
         if not math.isfinite(number + length):
             raise FloatingPointError(
                 f"Training stopped at step {history.steps + 1}: the loss is {number:.3g} and its "
@@ -170,13 +174,16 @@ def train(
 
     bar = _progress_bar(progress and runner.is_local_main_process)
     try:
-        with seeded(random_state) as rng, torch.enable_grad():
+        with seeded(team.start(model, random_state)) as rng, torch.enable_grad():
+            torch.manual_seed(torch.initial_seed() + team.rank)  # each has its own dropout
             started = time.perf_counter()
-            for batch, done, ends_epoch in _stream(batches, epochs, steps, rng):
+            stream = _stream(batches, epochs, steps and steps * team.size, rng)
+            for (batch, _, _), dealt in team.deal(stream):
+                done, ends_epoch = dealt[-1][1], any(last for _, _, last in dealt)
                 by_steps = (history.steps + 0.5) / (steps or math.inf)
                 done = max(done, by_steps, history.seconds / (seconds or math.inf))
                 take_step(batch, done)
-                history.seconds = time.perf_counter() - started
+                history.seconds = team.mean(time.perf_counter() - started)
                 bar.set_postfix_str(f"loss {history.losses[-1]:.3f}", refresh=False)
                 bar.update(done - bar.n)
                 if history.steps % validate_every == 0 if validate_every else ends_epoch:
