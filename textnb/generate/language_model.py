@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'LanguageModel']
 
-# %% ../../nbs/api/generate/language_model.ipynb #d1ef0741
+# %% ../../nbs/api/generate/language_model.ipynb #a2ea1a80
 import math
 import os
 import warnings
@@ -26,6 +26,7 @@ from ..decoding import Floats, Ids, Step
 from .streams import end_id, learn_stream, to_stream, token_names
 from ..models.kneser_ney import perplexity
 from ..models.ngram_tables import Stream
+from ..storage.saveable import Saveable
 from ..text.inputs import as_text, as_texts
 from ..text.tokenizers import LookupTokenizer, Tokenizer, WordTokenizer
 from ..text.vocabulary import UNKNOWN
@@ -47,8 +48,8 @@ BACKENDS = {
     "transformer": "textnb.generate.neural:TransformerBackend",
 }
 
-# %% ../../nbs/api/generate/language_model.ipynb #b2357deb
-class LanguageModel(BaseEstimator):
+# %% ../../nbs/api/generate/language_model.ipynb #4c490d0b
+class LanguageModel(Saveable, BaseEstimator):
     """Give texts a probability, and write new ones.
 
     `model` is "ngram", "lstm" or "transformer". A setting left at None takes that model's own
@@ -194,7 +195,7 @@ class LanguageModel(BaseEstimator):
         if beams == 1:
             return as_text(prompt, "prompt") + "".join(self.stream(prompt, max_tokens, **sampling))
         step = self._step(sampling.pop("cache", True))
-        if unused := [name for name, value in sampling.items() if value]:
+        if unused := [name for name, value in sampling.items() if value and name != "random_state"]:
             raise ValueError(f"Beam search does not sample: leave out beams or {unused[0]}.")
         ids = self._prompt_ids(prompt)
         [tokens] = decoding.beam_search(
