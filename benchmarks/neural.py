@@ -31,6 +31,7 @@ def measure(target: Target, train: Any, test: Any) -> dict[str, Any]:
     classifier = textnb.TextClassifier(target.model)
     _, seconds = timed(lambda: classifier.fit(train["text"], train["label"]))
     accuracy = classifier.score(test["text"], test["label"])
+    print(f"{target.model}: {accuracy:.2%}, fitted in {seconds:.0f} s", flush=True)
     return row(
         f'classify IMDb reviews: TextClassifier("{target.model}")',
         f"{accuracy:.1%}, fitted in {seconds:.0f} s",
@@ -47,7 +48,7 @@ def main(name: str, targets: list[Target]) -> None:
     if parser.parse_args().valid:
         train, valid = (textnb.load_corpus("imdb", split) for split in ("train", "valid"))
         for target in targets:
-            print(target.model, measure(target, train, valid)["textnb"], flush=True)
+            measure(target, train, valid)
         return
     train, test = textnb.load_corpus("imdb"), imdb_test()
     report(name, METHOD, [measure(target, train, test) for target in targets], ["torch", "numba"])

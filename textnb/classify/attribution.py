@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..text.vocabulary import UNKNOWN
 
-# %% ../../nbs/api/classify/attribution.ipynb #bd330d65
+# %% ../../nbs/api/classify/attribution.ipynb #65cb0208
 def verdict(logits: Tensor, target: int) -> Tensor:
     """How far each row's logit for `target` stands above the mean of its others."""
     own = logits[:, target]
@@ -20,11 +20,20 @@ def verdict(logits: Tensor, target: int) -> Tensor:
 
 @torch.enable_grad()
 def integrated_gradients(
-    network: nn.Module, embedding: nn.Embedding, ids: Tensor, target: int, steps: int = 24
+    network: nn.Module,
+    embedding: nn.Embedding,
+    ids: Tensor,
+    target: int,
+    steps: int = 24,
+    blank: Tensor | None = None,
 ) -> Tensor:
-    """A weight for each of `ids` (L,). `embedding` is the layer of `network` that reads them."""
+    """A weight for each of `ids` (L,). `embedding` is the layer of `network` that reads them.
+
+    `blank` (L,) holds the ids that the path starts from: by default, the unknown token.
+    """
     table = embedding.weight.detach()
-    start, move = table[UNKNOWN], table[ids] - table[UNKNOWN]  # (d,), (L, d)
+    start = table[UNKNOWN if blank is None else blank]
+    move = table[ids] - start  # (L, d)
     along = (torch.arange(steps, device=table.device) + 0.5) / steps
     path = (start + along[:, None, None] * move).requires_grad_()  # (steps, L, d)
     rows = ids.expand(steps, -1)

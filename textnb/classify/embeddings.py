@@ -38,11 +38,11 @@ def check_embeddings(embeddings: object, dim: int | None) -> None:
             "such as Word2Vec().fit(texts).vectors_."
         )
 
-# %% ../../nbs/api/classify/embeddings.ipynb #1c3daa4b
+# %% ../../nbs/api/classify/embeddings.ipynb #692fb225
 def _word2vec(scan: Scan, dim: int, random_state: int, progress: bool) -> WordVectors | None:
     if sum(count >= 3 for count in scan.counts().values()) < 2:
         return None  # no word has company to learn from
-    epochs = min(max(round(30e6 / len(scan.ids)), 2), 20)
+    epochs = min(max(round(20e6 / len(scan.ids)), 2), 20)
     model = Word2Vec(
         dim=dim, epochs=epochs, min_count=3, progress=progress, random_state=random_state
     )

@@ -35,7 +35,7 @@ from ..text.scan import scan_words
 from ..text.vocabulary import UNKNOWN
 from ..training import Batch, Epoch, accelerator, adam, bucket, seeded, train
 
-# %% ../../nbs/api/classify/neural.ipynb #99752874
+# %% ../../nbs/api/classify/neural.ipynb #b2443b32
 PIECE = 4096
 
 
@@ -59,7 +59,7 @@ class NeuralBackend(ABC):
     embedding_scale: ClassVar[float] = 0.3  # the standard deviation at the start
     embedding_rate: ClassVar[float] = 1.5  # their learning rate, as a multiple of the others'
     min_steps: ClassVar[int] = 1000
-    epoch_range: ClassVar[tuple[int, int]] = (3, 20)
+    epoch_range: ClassVar[tuple[int, int]] = (2, 20)
 
     def __post_init__(self) -> None:
         for name in ("dim", "epochs", "batch_size"):

@@ -8,7 +8,7 @@ __all__ = ['lstm_diagram']
 # %% ../../nbs/api/diagrams/lstm.ipynb #57221e03
 from ..display import Drawing, View
 
-# %% ../../nbs/api/diagrams/lstm.ipynb #4cfaf61a
+# %% ../../nbs/api/diagrams/lstm.ipynb #c02c40e1
 def lstm_diagram() -> View:
     """The cell state along the top, and the gates that act on it from below."""
     drawing = Drawing(720, 330)
@@ -41,6 +41,6 @@ def lstm_diagram() -> View:
     drawing.arrow(show, (show.x, bottom), drawing.box(680, bottom, 56, 32, "h_{t}"))
     return drawing.view(
         "The cell state runs along the top. It is multiplied by the forget gate, and the candidate "
-        "times the input gate is added to it. Its tanh, times the output gate, is the hidden state. "
-        "The gates and the candidate are computed from the embedding and the previous hidden state."
+        "times the input gate is added. Its tanh, times the output gate, is the hidden state. "
+        "The gates and the candidate come from the embedding and the previous hidden state."
     )

@@ -16,14 +16,14 @@ from torch import Tensor, nn
 from ..display import View, bars, paragraph, side_by_side, stack
 from .explorer import Choice, Explorer, Slider
 
-# %% ../../nbs/api/explore/rnn.ipynb #b508df25
+# %% ../../nbs/api/explore/rnn.ipynb #61828d32
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"none": nn.Identity(), "tanh": torch.tanh}
 _MODULI = [0.5, 0.7, 0.8, 0.9, 0.95, 1.0, 1.05, 1.1, 1.2, 1.5, 2.0, 3.0]
 
 
-def _powers_of_ten(lengths: pd.Series, unit: str) -> View:
-    shown = lengths[lengths.index.isin([1, 5, 10, 20, 30, 40, 50, 60])]
-    return bars(np.log10(shown).rename(lambda t: f"{t} {unit}"), "+.1f", scale=12)
+def _powers_of_ten(lengths: pd.Series, label: str) -> View:
+    shown = lengths[lengths.index.isin([2, 5, 10, 20, 30, 40, 50, 60])]
+    return bars(np.log10(shown).rename(label.format), "+.1f", scale=12)
 
 
 def eigenvalue_explorer(experiment: Callable[..., pd.DataFrame]) -> Explorer:
@@ -33,12 +33,13 @@ def eigenvalue_explorer(experiment: Callable[..., pd.DataFrame]) -> Explorer:
         lengths = experiment(rho, _ACTIVATIONS[activation])
         return stack(
             side_by_side(
-                stack("Length of the state", _powers_of_ten(lengths["state"], "in")),
-                stack("Length of the gradient", _powers_of_ten(lengths["gradient"], "back")),
+                stack("Length of the state", _powers_of_ten(lengths["state"], "after {} steps")),
+                stack(
+                    "Length of the gradient", _powers_of_ten(lengths["gradient"], "{} steps back")
+                ),
             ),
             paragraph(
-                "Rows count steps. Values are powers of ten: +3 (blue) is a thousand, and "
-                "−3 (orange) a thousandth.",
+                "Values are powers of ten: +3 (blue) is a thousand, and −3 (orange) a thousandth.",
                 muted=True,
             ),
         )
