@@ -8,8 +8,8 @@ __all__ = ['cbow_diagram', 'skipgram_diagram']
 # %% ../../nbs/api/diagrams/word2vec.ipynb #57221e03
 from ..display import Drawing, View
 
-# %% ../../nbs/api/diagrams/word2vec.ipynb #c60125d7
-_WORD, _CONTEXT = "book", ["i", "read", "the", "many", "years", "ago"]
+# %% ../../nbs/api/diagrams/word2vec.ipynb #113b9f83
+_WORD, _CONTEXT = "book", ["we", "read", "the", "many", "years", "ago"]
 
 
 def cbow_diagram() -> View:

@@ -19,14 +19,14 @@ from .formats import PathLike, read_vectors, write_vectors
 from ..text.inputs import as_text, as_texts
 from ..text.tokens import normalize
 
-# %% ../../nbs/api/embed/vectors.ipynb #82281055
+# %% ../../nbs/api/embed/vectors.ipynb #fc2db305
 Floats = NDArray[np.float32]
 
 
 def _unit(vectors: Floats) -> Floats:
     """Each vector scaled to length 1. A vector of zeros stays as it is."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+    return np.divide(vectors, np.where(lengths > 0, lengths, 1), dtype=np.float32)
 
 
 class WordVectors:

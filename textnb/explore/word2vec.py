@@ -46,8 +46,8 @@ def word_map(vectors: WordVectors, groups: Mapping[str, Sequence[str]], title: s
     colours = {word: colour for group, colour in zip(groups.values(), COLOURS) for word in group}
     return stack(title, _draw_map(vectors, colours, 620, 400))
 
-# %% ../../nbs/api/explore/word2vec.ipynb #c8f90911
-_WORDS = ["piano", "plot", "rock", "boring", "1980", "vampire", "cat, car, coffee", "good, bad"]
+# %% ../../nbs/api/explore/word2vec.ipynb #6b538896
+_WORDS = ["piano", "plot", "rock", "boring", "1980", "dinosaur", "cat, car, coffee", "good, bad"]
 _ANALOGIES = [
     "man king woman",
     "good better bad",

@@ -23,8 +23,8 @@ Ints = NDArray[np.int32]
 BOUNDARY = -1  # stands between two texts in a stream of word ids; no window crosses it
 LANES = 32  # a row is a whole number of blocks of this many numbers
 
-# %% ../../nbs/api/kernels/word2vec.ipynb #ce334aae
-class _BlockType(types.Type):  # type: ignore[misc]
+# %% ../../nbs/api/kernels/word2vec.ipynb #ce5eb83b
+class _BlockType(types.Type):
     pass
 
 
@@ -33,7 +33,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 @register_model(_BlockType)
-class _BlockModel(models.PrimitiveModel):  # type: ignore[misc]
+class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
