@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ORDER', 'NgramVectorizer']
 
-# %% ../../nbs/api/text/vectorizer.ipynb #43fde3b5
+# %% ../../nbs/api/text/vectorizer.ipynb #6c5e1a0e
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral, Real
@@ -19,6 +19,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_count
+from ..storage.saveable import Saveable
 from .scan import Scan, scan_words
 from .trie import NgramTrie
 
@@ -61,8 +62,8 @@ def _check_min_df(min_df: Any) -> None:
             f"not {min_df!r}."
         )
 
-# %% ../../nbs/api/text/vectorizer.ipynb #28e5fe59
-class NgramVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+# %% ../../nbs/api/text/vectorizer.ipynb #a28afb7d
+class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn texts into a SciPy CSR matrix with a row for each text and a column for each n-gram.
 
     ngram_range: the shortest and the longest n-gram, at most `MAX_ORDER`.
