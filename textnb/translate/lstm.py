@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['LSTMBackend']
 
-# %% ../../nbs/api/translate/lstm.ipynb #fb042e2e
+# %% ../../nbs/api/translate/lstm.ipynb #a523509f
 import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from ..checks import check_count, check_positive
@@ -18,7 +19,13 @@ from ..models.seq2seq import AttentionSeq2Seq, Seq2Seq, alignment, translation_l
 from ..training import Batches, pad, seeded, train
 from .search import translate_ids
 
-# %% ../../nbs/api/translate/lstm.ipynb #97533804
+# %% ../../nbs/api/translate/lstm.ipynb #65ae0a95
+def _start_from_frequencies(network: Seq2Seq, y: list[list[int]]) -> None:
+    bias = network.output[-1].get_parameter("bias")
+    counts = np.bincount(np.concatenate(y), minlength=len(bias)) + 0.01
+    bias.data = torch.tensor(np.log(counts / counts.sum()), dtype=bias.dtype)
+
+# %% ../../nbs/api/translate/lstm.ipynb #380f9adb
 _ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 2500, 5, 300
 
 
@@ -31,7 +38,7 @@ class LSTMBackend:
     dim: int = 64
     epochs: int | None = None  # enough for 2,500 steps, from 5 to 300
     batch_size: int = 32
-    learning_rate: float = 0.02
+    learning_rate: float = 0.01
     progress: bool = True
 
     def __post_init__(self) -> None:
@@ -49,6 +56,7 @@ class LSTMBackend:
         build = AttentionSeq2Seq if self.attention else Seq2Seq
         with seeded(self.random_state):
             self.network_ = build(vocab_size, vocab_size, int(self.dim))
+        _start_from_frequencies(self.network_, y)
         self.history_ = train(
             self.network_,
             batches,
@@ -60,8 +68,10 @@ class LSTMBackend:
         )
         return self
 
-    def translate(self, x: list[list[int]], beams: int, limits: list[int]) -> list[list[int]]:
-        return translate_ids(self.network_, x, beams, limits)
+    def translate(
+        self, x: list[list[int]], beams: int, limits: list[int], length_penalty: float
+    ) -> list[list[int]]:
+        return translate_ids(self.network_, x, beams, limits, length_penalty)
 
     def alignment(self, x: list[int], y: list[int]) -> NDArray[np.float32]:
         if not self.attention:

@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['translate_ids']
 
-# %% ../../nbs/api/translate/search.ipynb #5514682d
-from collections.abc import Sequence
+# %% ../../nbs/api/translate/search.ipynb #a85eb3f2
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..checks import check_count
 from ..decoding import Ids, beam_search, greedy
 from ..models.seq2seq import END, Seq2Seq
 from ..training import bucket, device_of, pad
 
-# %% ../../nbs/api/translate/search.ipynb #0e6d174a
+# %% ../../nbs/api/translate/search.ipynb #84c1aac5
 _State = tuple[Tensor, ...]  # h (B, L, d), mask (B, L), and the decoder's two states (B, d)
 _ROWS, _TOKENS = 512, 32_768  # the most in one batch, beams included
 
@@ -38,25 +39,30 @@ def _step(model: Seq2Seq, ids: Ids, state: _State) -> tuple[Tensor, _State]:
 
 @torch.no_grad()
 def translate_ids(
-    model: Seq2Seq,
+    model: nn.Module,
     sources: Sequence[Sequence[int]],
     beams: int = 1,
     max_tokens: int | Sequence[int] = 50,
+    length_penalty: float = 1.0,
+    *,
+    start: Callable[..., Any] = _start,
+    step: Callable[..., Any] = _step,
 ) -> list[list[int]]:
     """Each source's translation, without `END`. `max_tokens` is one limit, or one for each.
 
-    An empty source gives an empty translation.
+    An empty source gives an empty translation. The default `start` and `step` suit a `Seq2Seq`.
     """
     check_count("beams", beams)
-    search = greedy if beams == 1 else partial(beam_search, beams=beams)
+    with_beams = partial(beam_search, beams=beams, length_penalty=length_penalty)
+    search = greedy if beams == 1 else with_beams
     lengths = np.array([len(source) for source in sources], np.int64)
     limits, filled = np.broadcast_to(max_tokens, len(sources)), np.flatnonzero(lengths)
     written: list[list[int]] = [[] for _ in sources]
     for group in bucket(lengths[filled], max(_ROWS // beams, 1), _TOKENS // beams):
         rows = filled[group]
-        state = _start(model, [sources[row] for row in rows])
+        state = start(model, [sources[row] for row in rows])
         prompts = np.full((len(rows), 1), END)
-        found = search(partial(_step, model), prompts, state, max_tokens=limits[rows], end=END)
+        found = search(partial(step, model), prompts, state, max_tokens=limits[rows], end=END)
         for row, ids in zip(rows, found):
             written[row] = ids
     return written
