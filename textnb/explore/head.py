@@ -46,7 +46,7 @@ def _strips(vectors: Tensor, alt: str) -> list[str]:
     deepest = vectors.abs().quantile(0.95).clamp(min=1e-9)
     return [pixels(vector[None] / deepest, 128, 14, alt) for vector in vectors]
 
-# %% ../../nbs/api/explore/head.ipynb #28ec35df
+# %% ../../nbs/api/explore/head.ipynb #cc7e81a3
 _LOOK = """
 & {background:#fff;color:#222;padding:8px;border-radius:6px;font-size:12px}
 & table {border-collapse:collapse;table-layout:auto;width:auto;margin:0;font-size:12px;color:#222}
@@ -67,7 +67,7 @@ _LOOK = """
 & .why .numbers {width:134px;min-width:134px}
 & .why .of {display:flex;align-items:center}
 & .why .query th .of {justify-content:flex-end}
-& .why .of tt {width:40px;margin-right:8px;font:inherit;flex:none}
+& .why .of tt {width:40px;font:inherit;flex:none}
 & .why .of i {height:12px;margin-right:3px;background:#0072B2}
 &:has(.row:is(:hover,:focus)) .of {display:none!important}
 &:has(.row:hover) .row:not(:hover) {opacity:.45}
@@ -89,7 +89,7 @@ def _style(length: int) -> str:
         "<style>" + "".join([_LOOK, *rules]).replace("&", ".textnb-head.textnb-head") + "</style>"
     )
 
-# %% ../../nbs/api/explore/head.ipynb #fa85e9f5
+# %% ../../nbs/api/explore/head.ipynb #d4c1e1bd
 def _table(name: str, lines: list[str]) -> str:
     return f'<table class="{name}" data-quarto-disable-processing="true">{"".join(lines)}</table>'
 
@@ -120,9 +120,9 @@ def _by_query(parts: Sequence[str], start: int) -> str:
 
 def _numbers(score: float, weight: float, is_allowed: bool) -> str:
     if not is_allowed:
-        return "<tt>−∞</tt> masked"
+        return "<tt>−∞</tt>&emsp;masked"
     percent = round(100 * weight)
-    return f'<tt>{score:z.1f}</tt> <i style="width:{percent // 2}px"></i>{percent}%'
+    return f'<tt>{score:z.1f}</tt>&emsp;<i style="width:{percent // 2}px"></i>{percent}%'
 
 
 def _why(
