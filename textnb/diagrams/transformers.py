@@ -49,7 +49,7 @@ def heads() -> View:
         "its own matrix of weights. Their outputs are joined, and mixed by a linear layer."
     )
 
-# %% ../../nbs/api/diagrams/transformers.ipynb #72c99182
+# %% ../../nbs/api/diagrams/transformers.ipynb #20774728
 def _whole_model(drawing: Drawing) -> Shape:
     """Draw the stack, and return its middle block."""
     parts = [
@@ -85,7 +85,7 @@ def block() -> View:
         drawing.arrow((185, opened.y + edge), (262, corner), colour="grey", dashed=True, head=False)
     first = _branch(drawing, 384, "multi-head\nattention", "orange", "tokens look at one another")
     second = _branch(drawing, 210, "feed-forward\nd → 4d → d", "pink", "each token works alone")
-    for start, end in [((320, 416), first), (first, second), (second, (320, 22))]:
+    for start, end in [(Shape(320, 416), first), (first, second), (second, Shape(320, 22))]:
         drawing.arrow(start, end, colour="blue", width=4)
     for y in (138, 312):
         drawing.text(328, y, "short-\ncut", anchor="start", size=12, colour="blue")
