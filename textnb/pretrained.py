@@ -15,7 +15,7 @@ from typing import Any
 
 from .hub import hub_file
 
-# %% ../nbs/api/pretrained.ipynb #f93c2072
+# %% ../nbs/api/pretrained.ipynb #c4d69cd6
 _TOKENIZER_FILES = ["tokenizer.json", "vocab.txt", "vocab.json", "merges.txt"]
 _SETTINGS_FILES = ["tokenizer_config.json", "generation_config.json"]
 
@@ -28,7 +28,10 @@ def _weight_files(model: str | os.PathLike[str]) -> list[str]:
         with suppress(FileNotFoundError):
             index = json.loads(hub_file(model, "model.safetensors.index.json").read_bytes())
             return sorted(set(index["weight_map"].values()))
-        raise FileNotFoundError(f"{missing} Weights are read from safetensors alone.") from None
+        raise FileNotFoundError(
+            f"{missing} Weights are read from safetensors alone, as a pickled checkpoint "
+            "(pytorch_model.bin) can run code when it is loaded."
+        ) from None
 
 
 def model_folder(model: str | os.PathLike[str]) -> Path:
@@ -42,7 +45,7 @@ def model_folder(model: str | os.PathLike[str]) -> Path:
         hub_file(model, name)
     return folder
 
-# %% ../nbs/api/pretrained.ipynb #7c1245b2
+# %% ../nbs/api/pretrained.ipynb #bd6a8d02
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Without the progress bar, and the report on weights that the chosen head does not use."""
@@ -58,6 +61,23 @@ def _quietly() -> Iterator[None]:
         if bar:
             logging.enable_progress_bar()
 
+# %% ../nbs/api/pretrained.ipynb #58416f81
+@contextmanager
+def _plain_errors(name: str) -> Iterator[None]:
+    from safetensors import SafetensorError
+
+    try:
+        yield
+    except SafetensorError as error:
+        raise ValueError(f"The weights of {name!r} are damaged. Download them again.") from error
+    except ValueError as error:
+        if "trust_remote_code" not in str(error):
+            raise
+        raise ValueError(
+            f"{name!r} needs Python code of its own, which textnb never runs. "
+            "Choose a model whose design is built into transformers."
+        ) from None
+
 
 def load_pretrained(
     model: str | os.PathLike[str], kind: str = "AutoModel", **options: Any
@@ -66,14 +86,25 @@ def load_pretrained(
 
     `kind` names one of transformers' auto classes, and `options` go to its `from_pretrained`.
     """
-    folder = model_folder(model)
-    if not any((folder / name).exists() for name in _TOKENIZER_FILES):
+    folder, name = model_folder(model), os.fspath(model)
+    if not any((folder / file).exists() for file in _TOKENIZER_FILES):
         hub_file(model, "tokenizer.json")  # raises, with the cure
     import transformers  # slow, so only once the files are known to be there
 
     safe = {"trust_remote_code": False, "local_files_only": True}
-    with _quietly():
-        network = getattr(transformers, kind).from_pretrained(
-            folder, use_safetensors=True, dtype="float32", **safe, **options
+    with _quietly(), _plain_errors(name):
+        network, loaded = getattr(transformers, kind).from_pretrained(
+            folder,
+            use_safetensors=True,
+            dtype="float32",
+            output_loading_info=True,
+            **safe,
+            **options,
         )
-        return network.eval(), transformers.AutoTokenizer.from_pretrained(folder, **safe)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safe)
+    if missing := sorted(key for key in loaded["missing_keys"] if "pooler" not in key):
+        raise ValueError(
+            f"{name!r} lacks {len(missing)} of the weights that {type(network).__name__} needs, "
+            f"such as {missing[0]}. Choose a model that was trained with that design."
+        )
+    return network.eval(), tokenizer
