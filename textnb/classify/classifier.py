@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'TextClassifier']
 
-# %% ../../nbs/api/classify/classifier.ipynb #11a10e09
-import inspect
+# %% ../../nbs/api/classify/classifier.ipynb #f28e3c44
+import os
 from collections.abc import Iterable, Sequence
-from pkgutil import resolve_name
+from copy import copy
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -18,12 +20,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from ..checks import as_seed
+from ..backends import new_backend
 from .explanation import Explanation
 from .labels import as_labels, number_classes
+from ..storage.saveable import Saveable
 from ..text.inputs import as_text, as_texts
 
-# %% ../../nbs/api/classify/classifier.ipynb #67ff560a
+# %% ../../nbs/api/classify/classifier.ipynb #30fd7415
 class Backend(Protocol):
     """What `TextClassifier` needs from a model."""
 
@@ -45,12 +48,32 @@ BACKENDS = {
     "lstm": "textnb.classify.neural:LSTMBackend",
     "transformer": "textnb.classify.transformer:TransformerBackend",
 }
+_PRETRAINED = "textnb.classify.pretrained:PretrainedBackend"
 
-# %% ../../nbs/api/classify/classifier.ipynb #36311739
-class TextClassifier(ClassifierMixin, BaseEstimator):
+# %% ../../nbs/api/classify/classifier.ipynb #7e995362
+def _is_pretrained(model: object) -> bool:
+    """Whether `model` names an encoder and not a built-in model. Raises if it is neither."""
+    if isinstance(model, os.PathLike):
+        return True
+    close = []
+    if isinstance(model, str):
+        if model in BACKENDS:
+            return False
+        close = get_close_matches(model.lower(), BACKENDS, n=1, cutoff=0.7)
+        if "/" in model or Path(model).is_dir() or ("-" in model and not close):
+            return True
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(
+        f"model is {model!r}.{guess} Choose one of {', '.join(map(repr, BACKENDS))}, or give a "
+        "Hugging Face encoder's folder or full name, such as 'distilbert/distilroberta-base'."
+    )
+
+# %% ../../nbs/api/classify/classifier.ipynb #68856a2b
+class TextClassifier(Saveable, ClassifierMixin, BaseEstimator):
     """Learn to label texts.
 
-    `model` is "ngram", "bow", "cnn", "rnn", "lstm" or "transformer". A setting left at None
+    `model` is "ngram", "bow", "cnn", "rnn", "lstm" or "transformer", or the name or folder of a
+    Hugging Face encoder, such as "distilbert/distilroberta-base". A setting left at None
     takes that model's own default, and one that the model does not take is an error.
 
     Settings of the linear models:
@@ -64,12 +87,18 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         embeddings: where they start: "word2vec", "random" or a `WordVectors`.
         progress: whether to show a progress bar.
 
+    Settings of a pretrained encoder:
+        fine_tune: whether to train the encoder too, after a head is fitted on its frozen features.
+            That is far slower, so it is off unless epochs or learning_rate is given.
+        epochs, batch_size, learning_rate: of fine-tuning; by default 2, 16 and 3e-5.
+        C, progress: as above. C applies to the head, and is 0.01 by default.
+
     After `fit`, `classes_` holds the sorted labels and `backend_` the fitted model.
     """
 
     def __init__(
         self,
-        model: str = "ngram",
+        model: str | os.PathLike[str] = "ngram",
         *,
         ngram_range: tuple[int, int] | None = None,
         C: float | None = None,
@@ -79,6 +108,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         batch_size: int | None = None,
         learning_rate: float | None = None,
         embeddings: Any = None,
+        fine_tune: bool | None = None,
         progress: bool | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -91,6 +121,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.embeddings = embeddings
+        self.fine_tune = fine_tune
         self.progress = progress
         self.random_state = random_state
 
@@ -152,28 +183,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return np.asarray(self.backend_.scores(texts), dtype=np.float64)
 
     def _new_backend(self) -> Backend:
-        if not isinstance(self.model, str) or self.model not in BACKENDS:
-            raise ValueError(
-                f"model is {self.model!r}. Choose one of {', '.join(map(repr, BACKENDS))}."
-            )
-        backend = resolve_name(BACKENDS[self.model])
-        settings = {
-            name: value
-            for name, value in self.get_params(deep=False).items()
-            if value is not None and name not in ("model", "random_state")
-        }
-        taken = [
-            name
-            for name in inspect.signature(backend).parameters
-            if name in self.get_params(deep=False)
-        ]
-        for name in settings:
-            if name not in taken:
-                raise ValueError(
-                    f"The {self.model!r} model does not take the setting {name}: leave it out, "
-                    f"or choose another model. Its settings are {', '.join(taken)}."
-                )
-        return backend(random_state=as_seed(self.random_state), **settings)
+        if not _is_pretrained(self.model):
+            return new_backend(self, BACKENDS)
+        name = os.fspath(self.model)
+        backend = new_backend(copy(self).set_params(model=name), {name: _PRETRAINED})
+        backend.model = self.model
+        return backend
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
