@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['Embeddings', 'DEFAULT_DIM', 'MAX_WORDS', 'check_embeddings', 'starting_point']
 
-# %% ../../nbs/api/classify/embeddings.ipynb #40865e18
+# %% ../../nbs/api/classify/embeddings.ipynb #d66cca8d
 from typing import TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..checks import check_memory
 from ..embed.vectors import WordVectors
 from ..embed.word2vec import Word2Vec
 from ..text.scan import Scan
@@ -48,7 +49,7 @@ def _word2vec(scan: Scan, dim: int, random_state: int, progress: bool) -> WordVe
     )
     return model.fit_scan(scan).vectors_
 
-# %% ../../nbs/api/classify/embeddings.ipynb #945dbb90
+# %% ../../nbs/api/classify/embeddings.ipynb #426f03e3
 def _standardized(vectors: Tensor) -> Tensor:
     centred = vectors - vectors.mean(dim=0)
     return torch.nn.functional.normalize(centred, dim=1) * vectors.shape[1] ** 0.5
@@ -66,6 +67,9 @@ def starting_point(
     words = by_frequency({word: count for word, count in counts.items() if count >= 2} or counts)
     words = list(dict.fromkeys([*words, *(vectors or [])]))[:MAX_WORDS]
     tokenizer = WordTokenizer(Vocabulary(words))
+    check_memory(
+        f"Embeddings of dim={dim} for {len(words):,} words", len(words) * int(dim), "Lower dim."
+    )
     table = torch.randn(tokenizer.vocab_size, dim)
     known = [word for word in words if word in (vectors or [])]
     if vectors and known:

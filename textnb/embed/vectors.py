@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'WordVectors']
 
-# %% ../../nbs/api/embed/vectors.ipynb #45dcc960
+# %% ../../nbs/api/embed/vectors.ipynb #b24b28fc
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +16,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..checks import check_count
 from .formats import PathLike, read_vectors, write_vectors
+from ..storage.saveable import Saveable
 from ..text.inputs import as_text, as_texts
 from ..text.tokens import normalize
 
-# %% ../../nbs/api/embed/vectors.ipynb #fc2db305
+# %% ../../nbs/api/embed/vectors.ipynb #b0987799
 Floats = NDArray[np.float32]
 
 
@@ -29,7 +30,7 @@ def _unit(vectors: Floats) -> Floats:
     return np.divide(vectors, np.where(lengths > 0, lengths, 1), dtype=np.float32)
 
 
-class WordVectors:
+class WordVectors(Saveable):
     """`words`, and a read-only array `vectors` with a row for each.
 
     `index` maps a word to its row. A word that is not there as typed is looked up as `textnb.words`

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHARDS', 'MODELS', 'Word2Vec']
 
-# %% ../../nbs/api/embed/word2vec.ipynb #a46ae899
+# %% ../../nbs/api/embed/word2vec.ipynb #999754e6
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,11 +16,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
-from ..checks import as_seed, check_count, check_positive
+from ..checks import as_seed, check_count, check_memory, check_positive
 from .vectors import WordVectors
 from ..kernels import word2vec as kernel
 from ..kernels.threads import thread_count
 from ..kernels.word2vec import BOUNDARY, Floats, Ints
+from ..storage.saveable import Saveable
 from ..text.scan import Scan, scan_words
 from ..text.vocabulary import by_frequency
 
@@ -87,8 +88,8 @@ def _on_each_thread(
     for other in others:
         other.result()
 
-# %% ../../nbs/api/embed/word2vec.ipynb #cec0c26c
-class Word2Vec(BaseEstimator):
+# %% ../../nbs/api/embed/word2vec.ipynb #c5e6495e
+class Word2Vec(Saveable, BaseEstimator):
     """Learn a vector for each of the `words` in some texts. `fit` leaves them in `vectors_`.
 
     model: "skipgram" predicts a word from each of its neighbours, and "cbow" from their mean.
@@ -139,6 +140,8 @@ class Word2Vec(BaseEstimator):
         """`fit`, for texts that are already scanned."""
         self._check_settings()
         corpus = _prepare(scan, self.min_count, self.subsample)
+        size = f"Vectors of dim={self.dim} for a vocabulary of {len(corpus.words):,} words"
+        check_memory(size, 2 * len(corpus.words) * int(self.dim), "Lower dim, or raise min_count.")
         vectors = self._train(corpus, np.random.default_rng(as_seed(self.random_state)))
         if not np.abs(vectors).max() < 1e6:
             raise FloatingPointError(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_WINDOW', 'NeuralBackend', 'LSTMBackend', 'TransformerBackend']
 
-# %% ../../nbs/api/generate/neural.ipynb #050c730d
+# %% ../../nbs/api/generate/neural.ipynb #cc90c5d1
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from functools import partial
@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..checks import check_count, check_positive
+from ..checks import check_count, check_memory, check_positive
 from .network import NetworkModel
 from .recipe import LEARNING_RATE, fast_optimizers, prepare
 from ..models.gpt import GPT, next_token_loss, random_windows
@@ -23,7 +23,7 @@ from ..models.lstm_language import LSTMLanguageModel
 from ..models.ngram_tables import Stream
 from ..training import seeded, train
 
-# %% ../../nbs/api/generate/neural.ipynb #38cab583
+# %% ../../nbs/api/generate/neural.ipynb #9124ed4a
 MAX_WINDOW = 4096
 _PASSES, _STEPS, _BATCH_SIZES = 4, (100, 1500), (2, 32)
 
@@ -52,8 +52,9 @@ class NeuralBackend(NetworkModel, ABC):
                 check(name, value)
         if self.window > MAX_WINDOW:
             raise ValueError(
-                f"window is {self.window:,}, and the limit is {MAX_WINDOW:,}. Longer texts are "
-                "read one window at a time, so the window need not hold a whole text."
+                f"window is {self.window:,}, and the limit is {MAX_WINDOW:,}. Full attention "
+                f"over it takes {4 * int(self.window) ** 2 / 1e9:,.2f} GB for each head and "
+                "text. A longer text is read one window at a time, so the window can be small."
             )
 
     @abstractmethod
@@ -66,6 +67,8 @@ class NeuralBackend(NetworkModel, ABC):
         windows = _PASSES * len(stream) // T
         B = self.batch_size or int(np.clip(windows // _STEPS[0], *_BATCH_SIZES))
         steps = self.steps if self.steps or self.seconds else int(np.clip(windows // B, *_STEPS))
+        scores = f"A batch's scores over a vocabulary of {V:,} tokens"
+        check_memory(scores, int(B) * int(T) * V, "Lower vocab_size, batch_size or window.")
         with seeded(self.random_state):
             network = self.build(V)
         prepare(network)

@@ -67,7 +67,7 @@ class _Table:
         totals, kinds = self.totals[contexts], self.firsts[contexts + 1] - self.firsts[contexts]
         return np.where(totals, interpolate(counts, totals.clip(1), kinds, lower, discount), lower)
 
-# %% ../../nbs/api/models/ngram_tables.ipynb #b95d6822
+# %% ../../nbs/api/models/ngram_tables.ipynb #14e07a62
 MAX_ORDER, MAX_NGRAMS = 100, 500_000_000
 
 
@@ -77,7 +77,10 @@ class NgramModel:
     def __init__(self, order: int = 3, discount: float = 0.75) -> None:
         check_count("order", order)
         if order > MAX_ORDER:
-            raise ValueError(f"order is {order}, and the limit is {MAX_ORDER}. Few help past 10.")
+            raise ValueError(
+                f"order is {order}, and the limit is {MAX_ORDER}. It would take up to "
+                f"{20 * order:,} bytes for every token of the texts. Few orders help past 10."
+            )
         check_positive("discount", discount)
         if discount > 1:
             raise ValueError(f"discount is {discount}, and can be at most 1, the smallest count.")

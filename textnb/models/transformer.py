@@ -6,7 +6,7 @@
 __all__ = ['position_angles', 'sinusoidal', 'rotary', 'rotate', 'Positions', 'MultiHeadAttention', 'attention_mask', 'Block',
            'Transformer', 'TransformerClassifier']
 
-# %% ../../nbs/14_transformers.ipynb #9da71ff6
+# %% ../../nbs/14_transformers.ipynb #1cd44295
 from typing import Any
 
 import torch
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from .attention import Attention
 from .cache import KeyValueCache
 from .convnet import max_over_time
-from .limits import check_heads, check_length, check_positions
+from .limits import check_attention, check_heads, check_length, check_positions
 
 # %% ../../nbs/14_transformers.ipynb #bbd278dc
 def position_angles(t: Tensor, d: int) -> Tensor:
@@ -129,7 +129,7 @@ class Block(nn.Module):
         h = h + self.dropout(self.attention(self.attention_norm(h), mask, turns, cache))
         return h + self.dropout(self.feed_forward(self.feed_forward_norm(h)))
 
-# %% ../../nbs/14_transformers.ipynb #73079c9d
+# %% ../../nbs/14_transformers.ipynb #a5cd437a
 class Transformer(nn.Module):
     """Embeddings, positions and a stack of blocks: ids (B, T) -> states (B, T, d)."""
 
@@ -147,7 +147,7 @@ class Transformer(nn.Module):
     ) -> None:
         super().__init__()
         check_heads(d, heads)
-        self.causal = causal
+        self.heads, self.causal = heads, causal
         self.embedding = nn.Embedding(vocab_size, d)
         self.positions = Positions(positions, d, heads, max_length)
         self.blocks = nn.ModuleList(
@@ -163,6 +163,7 @@ class Transformer(nn.Module):
     ) -> Tensor:
         start = cache[0].length if cache else 0
         t = torch.arange(start, start + ids.shape[1], device=ids.device)
+        check_attention(self.heads, len(t), start + len(t))
         h, turns = self.positions(self.embedding(ids), t)
         allowed = attention_mask(t, mask, self.causal)
         for i, block in enumerate(self.blocks):
