@@ -56,7 +56,7 @@ def test_tied_weights_stay_tied_and_random_state_is_untouched():
     before = torch.get_rng_state()
     loaded = {folder.name: textnb.load(folder) for folder in RELEASED}
     network = loaded["translator-transformer"].backend_.network_
-    assert network.output.weight is network.decoder.embedding.weight
+    assert network.output.weight is network.decoder.embedding[0].weight
     assert torch.equal(torch.get_rng_state(), before)
 
 

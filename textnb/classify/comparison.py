@@ -132,7 +132,7 @@ def _confidence(model: Any, texts: list[str]) -> NDArray[np.float64]:
         return np.abs(margins) if margins.ndim == 1 else margins.max(axis=1)
     return np.full(len(texts), np.nan)
 
-# %% ../../nbs/api/classify/comparison.ipynb #d7bbbe69
+# %% ../../nbs/api/classify/comparison.ipynb #d5ff30ff
 def _name_of(model: Any) -> str:
     if isinstance(model, str):
         return model
@@ -145,7 +145,7 @@ def _class_of(model: Any) -> str:
 
 
 def _unfitted(model: Any, seed: int) -> Any:
-    if isinstance(model, str) and model in BACKENDS:
+    if isinstance(model, str) and (model in BACKENDS or "/" in model):  # or a Hub name
         return TextClassifier(model, random_state=seed)
     if not isinstance(model, type) and hasattr(model, "fit") and hasattr(model, "predict"):
         return clone(model, safe=False)

@@ -105,7 +105,7 @@ class _Validator:
         elif self.misses >= self.patience:
             history.stopped = "early"
 
-# %% ../../nbs/api/training/loop.ipynb #e7904fe4
+# %% ../../nbs/api/training/loop.ipynb #97f5868e
 def train(
     model: nn.Module,
     batches: BatchSource,
@@ -166,7 +166,7 @@ def train(
                 f"gradient's length {length:.3g}. Lower learning_rate, or look for NaN in the data."
             )
         for group, rate in rates:
-            group["lr"] = rate * schedule(done)
+            group["lr"] = rate * schedule(done) * math.sqrt(team.size)
         for each in optimizers:
             each.step()
         history.losses.append(number)
