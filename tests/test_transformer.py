@@ -192,3 +192,10 @@ def test_frames_for_as_many_heads_as_gpt2_has_fit_in_a_notebook(monkeypatch):
     tokenizer = textnb.WordTokenizer.train([text])
     model = Transformer(tokenizer.vocab_size, 768, heads=12, layers=12, causal=True, hidden=8)
     assert len(attention_explorer(model, tokenizer, [text]).frames["frames"]) < 400_000
+
+
+def test_the_classifier_explains_a_cue_in_a_later_window():
+    texts, labels = ["a good film", "a bad film"] * 40, ["pos", "neg"] * 40
+    classifier = textnb.TextClassifier("transformer", dim=16, embeddings="random")
+    explanation = classifier.fit(texts, labels).explain("a film " * 40 + "a bad film", "neg")
+    assert len(explanation) == 83 and max(explanation, key=lambda pair: pair[1])[0] == "bad"

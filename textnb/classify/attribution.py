@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..text.vocabulary import UNKNOWN
 
-# %% ../../nbs/api/classify/attribution.ipynb #65cb0208
+# %% ../../nbs/api/classify/attribution.ipynb #db79da8f
 def verdict(logits: Tensor, target: int) -> Tensor:
     """How far each row's logit for `target` stands above the mean of its others."""
     own = logits[:, target]
@@ -37,7 +37,13 @@ def integrated_gradients(
     along = (torch.arange(steps, device=table.device) + 0.5) / steps
     path = (start + along[:, None, None] * move).requires_grad_()  # (steps, L, d)
     rows = ids.expand(steps, -1)
-    with embedding.register_forward_hook(lambda *_: path):  # stands in for the lookup
+
+    def stand_in(_layer: nn.Module, _ids: object, lookup: Tensor) -> Tensor:
+        # The network may have padded each row, to cut it into equal windows.
+        padding = lookup.numel() // path[:, 0].numel() - len(ids)
+        return nn.functional.pad(path, (0, 0, 0, padding)).view_as(lookup)
+
+    with embedding.register_forward_hook(stand_in):
         logits = network(rows, torch.ones_like(rows, dtype=torch.bool))
     (gradient,) = torch.autograd.grad(verdict(logits, target).sum(), path)
     return (gradient.mean(dim=0) * move).sum(dim=1)

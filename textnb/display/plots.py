@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['image', 'plot', 'log_scale', 'draw_lines', 'line_plot', 'draw_bars', 'bar_plot', 'draw_matrix', 'matrix_plot']
 
-# %% ../../nbs/api/display/plots.ipynb #ad61c8c2
+# %% ../../nbs/api/display/plots.ipynb #0e447898
 import io
 import textwrap
 from base64 import b64encode
@@ -19,15 +19,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 from PIL import Image
 
 from .views import COLOURS, View
 
-# %% ../../nbs/api/display/plots.ipynb #10b5b698
+# %% ../../nbs/api/display/plots.ipynb #08bbba31
 _DOTS_PER_INCH, _PAGE_PIXELS_PER_INCH = 150, 96
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=list(COLOURS.values())),
+    "axes.prop_cycle": cycler(color=list(COLOURS.values())),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,

@@ -10,13 +10,13 @@ from pkgutil import resolve_name
 from types import FunctionType
 from typing import Any
 
-# %% ../../nbs/api/storage/kinds.ipynb #07defb59
+# %% ../../nbs/api/storage/kinds.ipynb #d35c3fa1
 _OURS = {
     "classify.classifier": "TextClassifier",
     "classify.linear": "BagBackend NgramBackend",
     "classify.neural": "ConvNetBackend LSTMBackend RNNBackend",
     "classify.pretrained": "PretrainedBackend",
-    "classify.transformer": "TransformerBackend",
+    "classify.transformer": "TransformerBackend WindowedClassifier",
     "embed.vectors": "WordVectors",
     "embed.word2vec": "Word2Vec",
     "generate.language_model": "LanguageModel",
@@ -32,7 +32,7 @@ _OURS = {
     "models.ngram_tables": "NgramModel _Table",
     "models.rnn": "RecurrentClassifier",
     "models.seq2seq": "AttentionSeq2Seq Reader Seq2Seq",
-    "models.transformer": "Block MultiHeadAttention Positions Transformer TransformerClassifier",
+    "models.transformer": "Block MultiHeadAttention Positions Transformer",
     "rewriter": "Rewriter",
     "summaries.picker": "SentencePicker",
     "text.bpe": "BPETokenizer",

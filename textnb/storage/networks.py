@@ -14,9 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-# %% ../../nbs/api/storage/networks.ipynb #7ec8e7cb
+# %% ../../nbs/api/storage/networks.ipynb #7b101b13
 def tensor_state(tensor: Tensor) -> dict[str, Any]:
-    order = sorted(range(tensor.ndim), key=lambda axis: -tensor.stride(axis))
+    order = sorted(range(tensor.ndim), key=lambda axis: -tensor.stride()[axis])
     values = tensor.detach().cpu().permute(order).numpy()
     learns = tensor.requires_grad if isinstance(tensor, nn.Parameter) else None
     return {"values": values, "order": order, "learns": learns}
@@ -58,9 +58,9 @@ def restore_module(
         setattr(module, name, part)
     return module.eval()
 
-# %% ../../nbs/api/storage/networks.ipynb #1b1789fe
+# %% ../../nbs/api/storage/networks.ipynb #54300509
 def pretrained_state(value: Any) -> dict[str, Any]:
-    if not isinstance(value, nn.Module):
+    if hasattr(value, "backend_tokenizer"):
         settings = {"model_max_length": value.model_max_length, **value.special_tokens_map}
         settings["clean_up_tokenization_spaces"] = value.clean_up_tokenization_spaces
         return {"tokenizer": value.backend_tokenizer.to_str(), "settings": settings}
@@ -87,7 +87,7 @@ def restore_pretrained(state: dict[str, Any]) -> Any:
         inner = Tokenizer.from_str(state["tokenizer"])
         return transformers.PreTrainedTokenizerFast(tokenizer_object=inner, **state["settings"])
     path = state["network"]
-    kind = resolve_name(path) if path.startswith("transformers.models.") else object
+    kind: Any = resolve_name(path) if path.startswith("transformers.models.") else object
     if not issubclass(kind, transformers.PreTrainedModel):
         raise ValueError(f"{path} is not one of transformers' networks")
     config = kind.config_class.from_dict(
