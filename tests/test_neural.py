@@ -83,8 +83,8 @@ def test_a_huge_text_is_all_trained_on_in_batches_of_bounded_size(model):
 
     texts = ["the plot " * 20_000 + "awful " * 5_000, "the plot " * 20_000 + "superb " * 5_000]
     with nn.modules.module.register_module_forward_pre_hook(record):
-        classifier = new(model, epochs=3, embeddings="random").fit(texts, ["neg", "pos"])
-        assert sum(shape.numel() for shape in shapes) >= 3 * 90_000
+        classifier = new(model, epochs=8, embeddings="random").fit(texts, ["neg", "pos"])
+        assert sum(shape.numel() for shape in shapes) >= 8 * 90_000
         bad, good = classifier.predict_proba(texts)[:, 1]
     assert good > bad
     assert max(shape.numel() for shape in shapes) <= 1.05 * MAX_TOKENS
