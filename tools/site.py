@@ -16,7 +16,7 @@ def _control(control: dict[str, Any]) -> str:
             f'<option value="{number}"{" selected" * (number == start)}>{escape(option)}</option>'
             for number, option in enumerate(options)
         ]
-        field = f"<select>{''.join(items)}</select>"
+        field = f"<select{' disabled' * (len(items) == 1)}>{''.join(items)}</select>"
     return f"<label><span>{escape(control['label'])}</span>{field}</label>"
 
 
