@@ -113,7 +113,7 @@ def test_early_stopping_goes_back_to_the_best_weights():
 
     def validate(model):
         assert not model.training and not torch.is_grad_enabled()
-        seen.append(weights(model))
+        seen.append(weights(model).cpu())
         return next(losses)
 
     model = new_model()
