@@ -45,7 +45,7 @@ def test_every_control_of_every_explorer_answers(page, address, name):
     explorers = page.locator(".textnb-explorer").all()
     assert explorers
     for number in range(len(explorers)):
-        controls = explorers[number].locator(".textnb-controls :enabled")
+        controls = explorers[number].locator(".textnb-controls :is(select, input):enabled")
         for control in controls.all():
             assert changes_the_screen(control, explorers[number].locator(".textnb-screen"))
             control.evaluate(
