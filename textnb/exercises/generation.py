@@ -13,7 +13,7 @@ from torch import Tensor
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/15_generation.ipynb #3e36ce47
+# %% ../../nbs/exercises/15_generation.ipynb #db11c5af
 def _numbers(seed: int, *shapes: tuple[int, ...]) -> list[Tensor]:
     generator = torch.Generator().manual_seed(seed)
     return [torch.randn(shape, generator=generator).round(decimals=1) for shape in shapes]
@@ -45,7 +45,17 @@ def _(scores: Tensor, ids: Tensor) -> Tensor:
 def _(scores: Tensor, ids: Tensor) -> Tensor:
     return scores.log_softmax(dim=0)[torch.arange(len(ids) - 1), ids[1:]].sum()
 
-# %% ../../nbs/exercises/15_generation.ipynb #591f0b47
+
+@text_log_probability.slip("The sign is wrong: a cross-entropy is minus a log-probability.")
+def _(scores: Tensor, ids: Tensor) -> Tensor:
+    return -text_log_probability.reference(scores, ids)
+
+
+@text_log_probability.slip("That is the mean over the tokens. A text's log-probability is the sum.")
+def _(scores: Tensor, ids: Tensor) -> Tensor:
+    return text_log_probability.reference(scores, ids) / (len(ids) - 1)
+
+# %% ../../nbs/exercises/15_generation.ipynb #65c0c0e2
 @exercise(
     cases=lambda: [(1.0, 1, 1), (3.0, 10, 25), (4.2, 300, 1100)],
     hint="Find the whole text's loss first. A natural logarithm divided by log 2 is in bits.",
@@ -62,6 +72,11 @@ def _(loss: float, n_tokens: int, n_characters: int) -> float:
 @bits_per_character.slip("These are bits per token. A token holds several characters.")
 def _(loss: float, n_tokens: int, n_characters: int) -> float:
     return loss / math.log(2)
+
+
+@bits_per_character.slip("Divide by log 2, where you multiplied: a loss of log 2 is one bit.")
+def _(loss: float, n_tokens: int, n_characters: int) -> float:
+    return loss * n_tokens * math.log(2) / n_characters
 
 # %% ../../nbs/exercises/15_generation.ipynb #f2e83875
 @exercise(

@@ -37,7 +37,7 @@ def _(Wq: Tensor, Wk: Tensor, Wv: Tensor) -> Tensor:
 def _(Wq: Tensor, Wk: Tensor, Wv: Tensor) -> Tensor:
     return torch.cat([Wq, Wk, Wv])
 
-# %% ../../nbs/exercises/17_pretrained.ipynb #9f795ce6
+# %% ../../nbs/exercises/17_pretrained.ipynb #da33d678
 @exercise(
     cases=lambda: [
         (_grid(2, 3), torch.tensor([0, 2]), torch.tensor([True, False])),
@@ -57,6 +57,16 @@ def _(scores: Tensor, x: Tensor, M: Tensor) -> Tensor:
 @masked_loss.slip("Divide by the number of hidden positions, not by T.")
 def _(scores: Tensor, x: Tensor, M: Tensor) -> Tensor:
     return (cross_entropy(scores, x, reduction="none") * M).mean()
+
+
+@masked_loss.slip("That is the sum. Divide it by the number of hidden positions.")
+def _(scores: Tensor, x: Tensor, M: Tensor) -> Tensor:
+    return cross_entropy(scores[M], x[M], reduction="sum")
+
+
+@masked_loss.slip("You scored the visible tokens. In `M`, True marks the hidden ones.")
+def _(scores: Tensor, x: Tensor, M: Tensor) -> Tensor:
+    return cross_entropy(scores[~M], x[~M])
 
 # %% ../../nbs/exercises/17_pretrained.ipynb #754ce0d7
 @exercise(
@@ -79,9 +89,9 @@ def _(h: Tensor, mask: Tensor) -> Tensor:
 def _(h: Tensor, mask: Tensor) -> Tensor:
     return h.amax(dim=1)
 
-# %% ../../nbs/exercises/17_pretrained.ipynb #edf9cf18
+# %% ../../nbs/exercises/17_pretrained.ipynb #87e54913
 @exercise(
-    cases=lambda: [(_grid(2, 1), torch.tensor([3, 1])), (_grid(3, 4), torch.tensor([5, 5, 2]))],
+    cases=lambda: [(_grid(2, 1), torch.tensor([3.0, 1])), (_grid(3, 4), torch.tensor([5.0, 5, 2]))],
     hint="Each row is a mean. Times its length, it is a sum again, and sums can be added.",
 )
 def pool_windows(f: Tensor, lengths: Tensor) -> Tensor:

@@ -60,7 +60,7 @@ def _(r: list[float], W: Matrix) -> int:
 def _(r: list[float], W: Matrix) -> int:
     return r.index(sorted(r)[-2])
 
-# %% ../../nbs/exercises/18_summarization.ipynb #002d6781
+# %% ../../nbs/exercises/18_summarization.ipynb #2d06b913
 @exercise(
     cases=lambda: [
         ("a b".split(), "a b".split()),
@@ -79,6 +79,13 @@ def rouge_2(summary: list[str], reference: list[str]) -> float:
 def _(summary: list[str], reference: list[str]) -> float:
     written, wanted = (Counter(zip(tokens, tokens[1:])) for tokens in (summary, reference))
     return 2 * (written & wanted).total() / (len(summary) + len(reference))
+
+
+@rouge_2.slip("When no bigram matches, P + R is 0. Return 0 before you divide by it.")
+def _(summary: list[str], reference: list[str]) -> float:
+    m = (Counter(zip(summary, summary[1:])) & Counter(zip(reference, reference[1:]))).total()
+    P, R = m / (len(summary) - 1), m / (len(reference) - 1)
+    return 2 * P * R / (P + R)
 
 
 @rouge_2.slip("A set forgets repeats. Count each bigram as often as both texts have it.")

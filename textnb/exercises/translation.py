@@ -13,7 +13,7 @@ from torch import Tensor, tensor
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/16_translation.ipynb #63e5d910
+# %% ../../nbs/exercises/16_translation.ipynb #97d9dced
 def _heads() -> list[tuple[Tensor, ...]]:
     random = torch.Generator().manual_seed(0)
     return [
@@ -38,6 +38,11 @@ def _(s: Tensor, h: Tensor, W_Q: Tensor, W_K: Tensor, W_V: Tensor) -> Tensor:
     return (s @ W_Q @ (h @ W_K).T).softmax(dim=1) @ h @ W_V
 
 
+@cross_head.slip("You divide by √d. It is √d₁, from the width of the queries and keys.")
+def _(s: Tensor, h: Tensor, W_Q: Tensor, W_K: Tensor, W_V: Tensor) -> Tensor:
+    return (s @ W_Q @ (h @ W_K).T / len(W_Q) ** 0.5).softmax(dim=1) @ h @ W_V
+
+
 @cross_head.slip("Your queries come from the source. They come from the target, `s`.")
 def _(s: Tensor, h: Tensor, W_Q: Tensor, W_K: Tensor, W_V: Tensor) -> Tensor:
     return cross_head.reference(h, s, W_Q, W_K, W_V)
@@ -47,7 +52,7 @@ def _(s: Tensor, h: Tensor, W_Q: Tensor, W_K: Tensor, W_V: Tensor) -> Tensor:
 def _(s: Tensor, h: Tensor, W_Q: Tensor, W_K: Tensor, W_V: Tensor) -> Tensor:
     return (s @ W_Q @ (h @ W_K).T / W_Q.shape[1] ** 0.5).softmax(dim=0) @ h @ W_V
 
-# %% ../../nbs/exercises/16_translation.ipynb #0964f783
+# %% ../../nbs/exercises/16_translation.ipynb #e3f45101
 @exercise(
     cases=lambda: [(1, 1), (2, 1), (1, 2), (3, 4)],
     hint="Number the positions with `torch.arange`. A key is seen if it is not later than the "
@@ -66,6 +71,11 @@ def _(L: int, T: int) -> Tensor:
 @joined_mask.slip("Rows and columns are swapped. The row is the token that looks.")
 def _(L: int, T: int) -> Tensor:
     return joined_mask.reference(L, T).T
+
+
+@joined_mask.slip("Your mask is inverted. True means that the token may be seen.")
+def _(L: int, T: int) -> Tensor:
+    return ~joined_mask.reference(L, T)
 
 
 @joined_mask.slip("A target token may see itself.")
@@ -98,7 +108,7 @@ def _(totals: Tensor, log_probs: Tensor) -> tuple[Tensor, Tensor]:
 def _(totals: Tensor, log_probs: Tensor) -> tuple[Tensor, Tensor]:
     return torch.arange(len(totals)), log_probs.argmax(dim=1)
 
-# %% ../../nbs/exercises/16_translation.ipynb #b13d9eec
+# %% ../../nbs/exercises/16_translation.ipynb #3348fa6d
 _Sentences = list[list[str]]
 
 
@@ -132,3 +142,9 @@ def _(translations: _Sentences, references: _Sentences) -> float:
     pairs = zip(translations, references)
     matched = sum(word in reference for words, reference in pairs for word in words)
     return matched / sum(map(len, translations))
+
+
+@corpus_precision.slip("A word can match only in the reference of its own sentence.")
+def _(translations: _Sentences, references: _Sentences) -> float:
+    joined = [[[word for words in side for word in words]] for side in (translations, references)]
+    return corpus_precision.reference(*joined)

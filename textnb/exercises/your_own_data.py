@@ -31,12 +31,13 @@ def contradictions(texts: list[str], labels: list[str]) -> list[str]:
 def _(texts: list[str], labels: list[str]) -> list[str]:
     return sorted({text for text in texts if texts.count(text) > 1})
 
-# %% ../../nbs/exercises/19_your_own_data.ipynb #b4c1c88a
+# %% ../../nbs/exercises/19_your_own_data.ipynb #a67704a9
 @exercise(
     cases=lambda: [
         (["a"], ["a"]),
         (list("aa"), list("ab")),
         (list("aaab"), list("aabb")),
+        (list("aaaa"), list("aaab")),
         (list("abcabb"), list("abbacc")),
     ],
     hint="For one class, F1 is 2 × hits / (times predicted + times true).",
@@ -53,7 +54,14 @@ def macro_f1(predictions: list[str], labels: list[str]) -> float:
 def _(predictions: list[str], labels: list[str]) -> float:
     return sum(guess == label for guess, label in zip(predictions, labels)) / len(labels)
 
-# %% ../../nbs/exercises/19_your_own_data.ipynb #bfe671a4
+
+@macro_f1.slip("You weight each class by its size. In macro-F1 a rare class counts as much as any.")
+def _(predictions: list[str], labels: list[str]) -> float:
+    hits = [label for guess, label in zip(predictions, labels) if guess == label]
+    each = [2 * hits.count(c) / (predictions.count(c) + labels.count(c)) for c in labels]
+    return sum(each) / len(each)
+
+# %% ../../nbs/exercises/19_your_own_data.ipynb #31c4016c
 Results = dict[str, tuple[float, float]]
 
 
@@ -73,7 +81,12 @@ def pick(results: Results, margin: float) -> str:
 def _(results: Results, margin: float) -> str:
     return max(results, key=lambda name: results[name][0])
 
-# %% ../../nbs/exercises/19_your_own_data.ipynb #5a5781b3
+
+@pick.slip("You always take the quickest. First drop those more than `margin` below the best.")
+def _(results: Results, margin: float) -> str:
+    return min(results, key=lambda name: results[name][1])
+
+# %% ../../nbs/exercises/19_your_own_data.ipynb #9bb09046
 @exercise(
     cases=lambda: [
         ([0.9], [True], 0.5),
@@ -91,3 +104,9 @@ def when_sure(confidences: list[float], right: list[bool], threshold: float) -> 
 def _(confidences: list[float], right: list[bool], threshold: float) -> tuple[float, float]:
     answered = [ok for confidence, ok in zip(confidences, right) if confidence >= threshold]
     return len(answered) / len(right), sum(answered) / len(right)
+
+
+@when_sure.slip("A confidence that equals the threshold is enough.")
+def _(confidences: list[float], right: list[bool], threshold: float) -> tuple[float, float]:
+    answered = [ok for confidence, ok in zip(confidences, right) if confidence > threshold]
+    return len(answered) / len(right), sum(answered) / len(answered)
