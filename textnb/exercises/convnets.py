@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/08_convnets.ipynb #d191f9d8
+# %% ../../nbs/exercises/08_convnets.ipynb #2ac884c0
 @exercise(
     cases=lambda: [
         (torch.tensor([1.0]), torch.tensor([2.0]), 0.0, 0.1),
@@ -32,11 +32,21 @@ def _(w: Tensor, x: Tensor, y: float, rate: float) -> Tensor:
     return w + rate * 2 * (w @ x - y) * x
 
 
+@descend.slip("Take the dot product first, as `w @ x`. `w * x` multiplies entry by entry.")
+def _(w: Tensor, x: Tensor, y: float, rate: float) -> Tensor:
+    return w - rate * 2 * (w * x - y) * x
+
+
+@descend.slip("Mark `w` before you compute the loss, and then do not change it in place with `-=`.")
+def _(w: Tensor, x: Tensor, y: float, rate: float) -> Tensor:
+    return w.requires_grad_().sub_(rate)
+
+
 @descend.slip("That is the gradient. Return the weights after the step.")
 def _(w: Tensor, x: Tensor, y: float, rate: float) -> Tensor:
     return 2 * (w @ x - y) * x
 
-# %% ../../nbs/exercises/08_convnets.ipynb #f0780821
+# %% ../../nbs/exercises/08_convnets.ipynb #f8adb21c
 @exercise(
     cases=lambda: [([4], 5), ([0, 0], 2), ([2, 0, 2, 3], 5)],
     hint="Each use of a row adds 1 to every entry of that row's gradient.",
@@ -48,6 +58,11 @@ def lookup_gradient(ids: list[int], V: int) -> list[int]:
 @lookup_gradient.slip("A token that occurs twice is looked up twice, and the gradients add up.")
 def _(ids: list[int], V: int) -> list[int]:
     return [int(token in ids) for token in range(V)]
+
+
+@lookup_gradient.slip("The numbers are right, but they stand in a column. Take it with `[:, 0]`.")
+def _(ids: list[int], V: int) -> list[list[int]]:
+    return [[ids.count(token)] for token in range(V)]
 
 # %% ../../nbs/exercises/08_convnets.ipynb #fcb3d534
 @exercise(
@@ -73,7 +88,7 @@ def _(vocabulary: list[str], phrase: list[str]) -> tuple[list[list[int]], int]:
 def _(vocabulary: list[str], phrase: list[str]) -> tuple[list[list[int]], int]:
     return [[int(word == wanted) for word in vocabulary] for wanted in phrase], -len(phrase)
 
-# %% ../../nbs/exercises/08_convnets.ipynb #1d5babe1
+# %% ../../nbs/exercises/08_convnets.ipynb #0cd9d51c
 @exercise(
     cases=lambda: [
         (torch.tensor([[[2.0], [4.0]]]), torch.tensor([[True, True]])),
@@ -94,3 +109,8 @@ def _(h: Tensor, mask: Tensor) -> Tensor:
 @mean_over_time.slip("You zeroed the padding, but still divide by L. Divide by the real length.")
 def _(h: Tensor, mask: Tensor) -> Tensor:
     return (h * mask[:, :, None]).mean(dim=1)
+
+
+@mean_over_time.slip("Lengths of shape (B,) line up with the features. Sum with `keepdim=True`.")
+def _(h: Tensor, mask: Tensor) -> Tensor:
+    return (h * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1)

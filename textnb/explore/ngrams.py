@@ -18,9 +18,10 @@ from .scoreboard import A, B
 from ..text.tokens import words
 from ..text.vectorizer import NgramVectorizer
 
-# %% ../../nbs/api/explore/ngrams.ipynb #9b4aa982
+# %% ../../nbs/api/explore/ngrams.ipynb #c0f9a689
 def cost_plot(results: pd.DataFrame, title: str) -> View:
     """Memory beside accuracy, against the longest n-gram."""
+    results = results.rename_axis("longest n-gram N")
 
     def draw(left: Axes, right: Axes) -> None:
         draw_lines(left, results["megabytes"], "features and weights (MB)")
@@ -30,7 +31,7 @@ def cost_plot(results: pd.DataFrame, title: str) -> View:
 
     return plot(draw, title, panels=2)
 
-# %% ../../nbs/api/explore/ngrams.ipynb #f9ee697e
+# %% ../../nbs/api/explore/ngrams.ipynb #fd900860
 _TEXTS = [
     A,
     B,
@@ -56,11 +57,9 @@ def order_explorer(
         shares = pd.Series(
             {f"unseen {N}-grams in valid": row["unseen"], "accuracy on valid": row["accuracy"]}
         )
-        size = pd.Series({"features, in millions": row["features"] / 1e6})
         return side_by_side(
             stack(
-                f"A model with n-grams up to N = {N}",
-                bars(size, ".2f", scale=results["features"].max() / 1e6),
+                f"A model with n-grams up to N = {N}: {row['features']:,.0f} features",
                 bars(shares, ".1%", scale=1),
             ),
             stack(
