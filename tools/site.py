@@ -6,6 +6,8 @@ from typing import Any
 
 from textnb.explore.explorer import FRAMES_MIME, unpack
 
+_EXERCISE = "In the notebook, this cell checks your answer."
+
 
 def _control(control: dict[str, Any]) -> str:
     options, start = control["options"], control["start"]
@@ -40,6 +42,8 @@ def static_outputs(cell: Any) -> None:
         if "text/html" in data:
             stored = data.get(FRAMES_MIME)
             html = explorer_html(stored) if stored else "".join(data["text/html"])
+            if "textnb-exercise" in html:  # its verdict asks for code, which a page cannot take
+                html = html.replace(escape("".join(data["text/plain"]).splitlines()[0]), _EXERCISE)
             # On one line, no text inside can close the block.
             one_line = html.replace("\n", "&#10;") if "textnb-" in html else html
             output["data"] = {"text/markdown": f"```{{=html}}\n{one_line}\n```\n"}

@@ -1,0 +1,69 @@
+"""The glossary, the teaching guide and the reference agree with the lessons and the code."""
+
+import re
+from functools import cache
+
+import nbformat
+import pytest
+
+import textnb
+from textnb.explore.reference import Entry
+from tools.notebooks import NBS, lessons
+
+LESSON_LINK = r"\]\(\.\./(\d\d_\w+\.ipynb)\)"
+
+
+@cache
+def cells(name):
+    return nbformat.read(NBS / name, as_version=4).cells
+
+
+def prose(name):
+    return "\n".join(cell.source for cell in cells(name) if cell.cell_type == "markdown")
+
+
+def test_each_term_of_the_glossary_occurs_in_the_lesson_that_it_links_to():
+    glossary = prose("guide/glossary.ipynb")
+    entries = re.findall(rf"^\*\*(.+?)\*\* \(\[lesson (\d+){LESSON_LINK}", glossary, re.MULTILINE)
+    assert len(entries) == glossary.count("\n**") > 0
+    terms = [term.lower() for term, _, _ in entries]
+    assert terms == sorted(set(terms))
+    missing = [
+        (term, lesson)
+        for term, number, lesson in entries
+        if int(number) != int(lesson[:2])
+        or term.lower() not in prose(lesson).replace("*", "").lower()
+    ]
+    assert missing == []
+
+
+@pytest.mark.parametrize("page", ["index.ipynb", "guide/teaching.ipynb"])
+def test_the_table_of_lessons_lists_them_all_in_order(page):
+    listed = re.findall(r"^\| \d+ \| \[.+?\]\((?:\.\./)?(\S+)\)", prose(page), re.MULTILINE)
+    assert listed == [path.name for path in lessons()]
+
+
+def test_the_short_path_names_sections_that_exist():
+    row = rf"^\| \d:\d\d \| .+?{LESSON_LINK} \|(.+?)\|"
+    rows = re.findall(row, prose("guide/teaching.ipynb"), re.MULTILINE)
+    assert rows
+    missing = [
+        (lesson, section)
+        for lesson, shown in rows
+        for section in re.findall(r"\*(.+?)\*", shown)
+        if f"## {section}" not in prose(lesson)
+    ]
+    assert missing == []
+
+
+@pytest.mark.parametrize("name", textnb.__all__)
+def test_a_public_name_has_a_current_entry_and_an_example(name):
+    page = cells("api/index.ipynb")
+    places = [n for n, cell in enumerate(page) if cell.source.endswith(f"Entry(textnb.{name})")]
+    assert len(places) == 1, f"give {name} an entry in nbs/api/index.ipynb"
+    heading, entry, example = page[places[0] - 1 : places[0] + 2]
+    assert heading.source.endswith(f"### `{name}`")
+    assert f"[`{name}`](#" in prose("api/index.ipynb")
+    assert re.search(rf"textnb\.{name}\b", example.source) and example.outputs
+    current = Entry(getattr(textnb, name))._repr_markdown_()
+    assert entry.outputs[0].data["text/markdown"] == current, "make refresh NB=nbs/api/index.ipynb"
