@@ -8,13 +8,17 @@ __all__ = ['one_query', 'matrices', 'paths']
 # %% ../../nbs/api/diagrams/self_attention.ipynb #007688ef
 from ..display import Drawing, Shape, View
 
-# %% ../../nbs/api/diagrams/self_attention.ipynb #3c8a0869
+# %% ../../nbs/api/diagrams/self_attention.ipynb #3ca54d4c
 _TOKENS = "the plot was not good".split()
 
 
 def one_query() -> View:
     drawing = Drawing(760, 420)
-    for y, label in [(358, "embeddings"), (292, "queries, keys\nand values"), (208, "scores")]:
+    for y, label in [
+        (358, "embeddings"),
+        (292, "queries, keys\nand values"),
+        (208, "scores,\n÷ √d₁"),
+    ]:
         drawing.text(8, y, label, anchor="start", size=13, colour="grey")
     for y, label in [(156, "softmax"), (104, "weights\ntimes values"), (28, "output")]:
         drawing.text(8, y, label, anchor="start", size=13, colour="grey")

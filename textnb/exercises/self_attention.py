@@ -46,7 +46,7 @@ def _(q: Tensor, K: Tensor, V: Tensor) -> Tensor:
 def _(q: Tensor, K: Tensor, V: Tensor) -> Tensor:
     return K @ q / math.sqrt(len(q)) @ V
 
-# %% ../../nbs/exercises/13_self_attention.ipynb #70485b90
+# %% ../../nbs/exercises/13_self_attention.ipynb #225ee89c
 @exercise(
     cases=lambda: [
         small_numbers((B, T, d1), (B, T, d1), (B, T, d2))
@@ -73,6 +73,11 @@ def _(Q: Tensor, K: Tensor, V: Tensor) -> Tensor:
 def _(Q: Tensor, K: Tensor, V: Tensor) -> Tensor:
     return (Q @ K.mT / Q.shape[-1]).softmax(dim=-1) @ V
 
+
+@batch_attention.slip("d₁ is the last axis, `Q.shape[-1]`. The one before it is T.")
+def _(Q: Tensor, K: Tensor, V: Tensor) -> Tensor:
+    return (Q @ K.mT / math.sqrt(Q.shape[1])).softmax(dim=-1) @ V
+
 # %% ../../nbs/exercises/13_self_attention.ipynb #d68d71c6
 @exercise(
     cases=lambda: [
@@ -94,7 +99,7 @@ def _(alpha: Tensor) -> Tensor:
 def _(alpha: Tensor) -> Tensor:
     return 1 / alpha.sum(dim=1) ** 2
 
-# %% ../../nbs/exercises/13_self_attention.ipynb #3c839936
+# %% ../../nbs/exercises/13_self_attention.ipynb #ebcd9e0e
 @exercise(
     cases=lambda: [(2, 0), (3, 1), (5, 2), (4, 10)],
     hint="With `t = torch.arange(T)`, `t[:, None] - t` holds every i − j.",
@@ -112,3 +117,8 @@ def _(T: int, reach: int) -> Tensor:
 @nearby_mask.slip("A token exactly `reach` positions away may be looked at too.")
 def _(T: int, reach: int) -> Tensor:
     return (torch.arange(T)[:, None] - torch.arange(T)).abs() < reach
+
+
+@nearby_mask.slip("i − j is negative for every later token. Take its absolute value.")
+def _(T: int, reach: int) -> Tensor:
+    return torch.arange(T)[:, None] - torch.arange(T) <= reach
