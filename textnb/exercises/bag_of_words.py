@@ -32,7 +32,7 @@ def _(ids: list[int], V: int) -> list[int]:
 def _(ids: list[int], V: int) -> list[int]:
     return [ids.count(i) for i in range(max(ids) + 1)]
 
-# %% ../../nbs/exercises/04_bag_of_words.ipynb #0710f945
+# %% ../../nbs/exercises/04_bag_of_words.ipynb #543c3182
 @exercise(
     cases=lambda: [
         (["good"], {"good": 1.0}, 0.0),
@@ -61,6 +61,16 @@ def _(tokens: list[str], weights: dict[str, float], b: float) -> float:
 def _(tokens: list[str], weights: dict[str, float], b: float) -> float:
     return 1 / (1 + math.exp(-b - sum(weights[token] for token in tokens)))
 
+
+@probability.slip("The score starts from the bias `b`.")
+def _(tokens: list[str], weights: dict[str, float], b: float) -> float:
+    return probability.reference(tokens, weights, 0)
+
+
+@probability.slip("A token that comes twice adds its weight twice.")
+def _(tokens: list[str], weights: dict[str, float], b: float) -> float:
+    return probability.reference(set(tokens), weights, b)
+
 # %% ../../nbs/exercises/04_bag_of_words.ipynb #3a14fb88
 @exercise(
     cases=lambda: [
@@ -81,7 +91,7 @@ def document_frequencies(texts: list[list[str]]) -> dict[str, int]:
 def _(texts: list[list[str]]) -> dict[str, int]:
     return dict(Counter(word for tokens in texts for word in tokens))
 
-# %% ../../nbs/exercises/04_bag_of_words.ipynb #1988af68
+# %% ../../nbs/exercises/04_bag_of_words.ipynb #a4e6d696
 @exercise(
     cases=lambda: [
         ({"a": 1}, {"b": 1}),
@@ -105,3 +115,14 @@ def _(first: dict[str, int], second: dict[str, int]) -> float:
 def _(first: dict[str, int], second: dict[str, int]) -> float:
     dot = sum(count * second.get(word, 0) for word, count in first.items())
     return dot / (sum(first.values()) * sum(second.values()))
+
+
+@cosine.slip("A vector's length is the square root of the sum of its squares.")
+def _(first: dict[str, int], second: dict[str, int]) -> float:
+    lengths = math.hypot(*first.values()) * math.hypot(*second.values())
+    return cosine.reference(first, second) / lengths
+
+
+@cosine.slip("Multiply the two counts of the same word, wherever it stands in the dictionaries.")
+def _(first: dict[str, int], second: dict[str, int]) -> float:
+    return cosine.reference(dict(enumerate(first.values())), dict(enumerate(second.values())))

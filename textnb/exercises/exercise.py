@@ -19,9 +19,10 @@ import numpy as np
 
 from ..display.views import View, code, folded, paragraph, stack, tint
 
-# %% ../../nbs/api/exercise.ipynb #b84b931b
+# %% ../../nbs/api/exercise.ipynb #47203e86
 def _plain(value: Any) -> Any:
-    """Arrays, sparse matrices and tensors as nested lists."""
+    """Arrays, sparse matrices, tables and tensors as nested lists."""
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
     value = value.toarray() if hasattr(value, "toarray") else value
     return value.tolist() if hasattr(value, "tolist") else value
 
@@ -38,7 +39,7 @@ def same(got: Any, expected: Any) -> bool:
         return bool(np.isclose(np.asarray(got), expected, rtol=1e-4, atol=1e-6, equal_nan=True))
     return bool(got == expected)
 
-# %% ../../nbs/api/exercise.ipynb #2544dc56
+# %% ../../nbs/api/exercise.ipynb #2d7fc577
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
 Status = Literal["not attempted", "wrong", "right"]
@@ -76,11 +77,33 @@ def _alike(first: Any, second: Any) -> bool:
     return type(first) is type(second) if isinstance(second, Exception) else same(first, second)
 
 
+_KINDS: dict[str, Any] = {
+    "a number": Number,
+    "a string": str,
+    "bytes": bytes,
+    "a sequence": list | tuple,
+    "a set": set | frozenset,
+    "a dictionary": Mapping,
+}
+
+
+def _kind(value: Any) -> str | None:
+    return next((name for name, kind in _KINDS.items() if isinstance(_plain(value), kind)), None)
+
+
+def _wrong_kind(got: Any, expected: Any) -> str:
+    yours, right = _kind(got), _kind(expected)
+    if yours and right and yours != right:
+        return f"The result should be {right}, and yours is {yours}."
+    return ""
+
+
 def _shown(value: Any) -> str:
+    value = value.item() if isinstance(value, np.generic) else value
     text = f"{type(value).__name__}: {value}" if isinstance(value, Exception) else repr(value)
     return textwrap.indent(text if len(text) <= 600 else f"{text[:600]} …", " " * 4)
 
-# %% ../../nbs/api/exercise.ipynb #1037be6c
+# %% ../../nbs/api/exercise.ipynb #d75bf35e
 @dataclass
 class Exercise:
     """Checks answers against `reference`, on the tuples of arguments that `cases()` gives."""
@@ -114,7 +137,8 @@ class Exercise:
             return Verdict("not attempted", message, extras=(hint, solution))
         for case, got in zip(cases, results):
             if not same(got, expected := self.reference(*deepcopy(case))):
-                message = f"Not yet. {self._diagnosis(cases, results)}".strip()
+                reason = self._diagnosis(cases, results) or _wrong_kind(got, expected)
+                message = f"Not yet. {reason}".strip()
                 return Verdict("wrong", message, self._report(case, expected, got), (hint,))
         return Verdict("right", f"Right, on all {len(cases)} cases.", extras=(solution,))
 

@@ -39,7 +39,7 @@ def _(tokens: list[str], min_count: int) -> list[str]:
 def _(tokens: list[str], min_count: int) -> list[str]:
     return frequent_tokens.reference(tokens, min_count + 1)
 
-# %% ../../nbs/exercises/03_one_hot.ipynb #723ba929
+# %% ../../nbs/exercises/03_one_hot.ipynb #e5afccdc
 @exercise(
     cases=lambda: [([5], 1), ([], 2), ([5], 3), ([5, 6, 7], 2), ([2, 3, 4, 5, 6, 7], 4)],
     hint="Put `L` zeros in front, and then take the last `L` items with a negative index.",
@@ -57,6 +57,16 @@ def _(ids: list[int], L: int) -> list[int]:
 def _(ids: list[int], L: int) -> list[int]:
     return ids[-L:]
 
+
+@last_tokens.slip("You keep the start of a long text. Keep its end.")
+def _(ids: list[int], L: int) -> list[int]:
+    return [0] * (L - len(ids)) + ids[:L]
+
+
+@last_tokens.slip("A long text must be cut down to `L`.")
+def _(ids: list[int], L: int) -> list[int]:
+    return [0] * (L - len(ids)) + ids
+
 # %% ../../nbs/exercises/03_one_hot.ipynb #51f20d0d
 @exercise(
     cases=lambda: [
@@ -72,7 +82,7 @@ def from_one_hot(matrix: NDArray[Any]) -> NDArray[np.intp]:
 def _(matrix: NDArray[Any]) -> NDArray[np.intp]:
     return matrix.argmax(axis=0)
 
-# %% ../../nbs/exercises/03_one_hot.ipynb #745b82d4
+# %% ../../nbs/exercises/03_one_hot.ipynb #aa2fcca0
 @exercise(
     cases=lambda: [(0, 3), (2, 3), (3, 3), (14, 6), (1_230_045, 10_000)],
     hint="feature = position · V + index, and the index is below V. Try `//` and `%`.",
@@ -84,3 +94,8 @@ def position_and_index(feature: int, V: int) -> tuple[int, int]:
 @position_and_index.slip("The two are the wrong way round: the position is the quotient.")
 def _(feature: int, V: int) -> tuple[int, int]:
     return feature % V, feature // V
+
+
+@position_and_index.slip("A position is a whole number: divide with `//`.")
+def _(feature: int, V: int) -> tuple[float, int]:
+    return feature / V, feature % V

@@ -15,7 +15,7 @@ from .exercise import exercise
 
 Array = NDArray[Any]
 
-# %% ../../nbs/exercises/05_subjects.ipynb #846f3ba6
+# %% ../../nbs/exercises/05_subjects.ipynb #02270399
 @exercise(
     cases=lambda: [
         (np.array([[0.0, 0.0]]),),
@@ -38,7 +38,12 @@ def _(scores: Array) -> Array:
 def _(scores: Array) -> Array:
     return np.exp(scores) / np.exp(scores).sum()
 
-# %% ../../nbs/exercises/05_subjects.ipynb #edc0537c
+
+@softmax.slip("Without `keepdims=True`, NumPy lines the rows' totals up with the columns.")
+def _(scores: Array) -> Array:
+    return np.exp(scores) / np.exp(scores).sum(axis=1)
+
+# %% ../../nbs/exercises/05_subjects.ipynb #b1df92c1
 @exercise(
     cases=lambda: [
         ([0], [0], 2),
@@ -68,6 +73,11 @@ def _(true: list[int], predicted: list[int], C: int) -> Array:
     matrix[true, predicted] += 1
     return matrix
 
+
+@confusion_matrix.slip("`[[0] * C] * C` is one row, listed C times. Make each row afresh.")
+def _(true: list[int], predicted: list[int], C: int) -> list[list[int]]:
+    return [[predicted.count(column) for column in range(C)]] * C
+
 # %% ../../nbs/exercises/05_subjects.ipynb #d7a57e6d
 @exercise(
     cases=lambda: [
@@ -88,7 +98,7 @@ def precision_and_recall(confusion: Array, c: int) -> tuple[float, float]:
 def _(confusion: Array, c: int) -> tuple[float, float]:
     return confusion[c, c] / confusion[c].sum(), confusion[c, c] / confusion[:, c].sum()
 
-# %% ../../nbs/exercises/05_subjects.ipynb #294f4836
+# %% ../../nbs/exercises/05_subjects.ipynb #867d0f7f
 @exercise(
     cases=lambda: [
         (["a", "b"], ["x", "y"], 1),
@@ -115,3 +125,8 @@ def _(texts: list[str], labels: list[str], least: int) -> list[str]:
     return sorted(
         {word for word, label in pairs if tokens.count(word) == pairs.count((word, label)) >= least}
     )
+
+
+@give_aways.slip("A word in exactly `least` texts counts too.")
+def _(texts: list[str], labels: list[str], least: int) -> list[str]:
+    return give_aways.reference(texts, labels, least + 1)

@@ -10,9 +10,16 @@ import regex
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/02_tokens.ipynb #1a87cd94
+# %% ../../nbs/exercises/02_tokens.ipynb #b39cdb45
 @exercise(
-    cases=lambda: [("good",), ("7.5",), ("8/10!",), ("a 2.",), ("so-so: 6.5/10, or 13.",)],
+    cases=lambda: [
+        ("good",),
+        ("7.5",),
+        ("8/10!",),
+        ("a 2.",),
+        ("6-7",),
+        ("so-so: 6.5/10, or 13.",),
+    ],
     hint=r"A rating is `\d+`, then any number of times `[./]\d+`. Group that part with `(?:...)`.",
 )
 def tokens_with_ratings(text: str) -> list[str]:
@@ -33,7 +40,17 @@ def _(text: str) -> list[str]:
 def _(text: str) -> list[str]:
     return regex.findall(r"\d+([./]\d+)*|[a-z]+|\S", text)
 
-# %% ../../nbs/exercises/02_tokens.ipynb #d0f7b773
+
+@tokens_with_ratings.slip("Outside square brackets, `.` matches any character. Write `[./]`.")
+def _(text: str) -> list[str]:
+    return regex.findall(r"\d+(?:.\d+)*|[a-z]+|\S", text)
+
+
+@tokens_with_ratings.slip("A rating can go on more than once: use `*`, not `?`.")
+def _(text: str) -> list[str]:
+    return regex.findall(r"\d+(?:[./]\d+)?|[a-z]+|\S", text)
+
+# %% ../../nbs/exercises/02_tokens.ipynb #2ef638c5
 @exercise(
     cases=lambda: [
         ({"a": 1}, 1),
@@ -58,7 +75,12 @@ def _(counts: dict[str, int], size: int) -> float:
 def _(counts: dict[str, int], size: int) -> float:
     return sum(sorted(counts.values())[:size]) / sum(counts.values())
 
-# %% ../../nbs/exercises/02_tokens.ipynb #346a1077
+
+@coverage.slip("That is their share of the vocabulary. Their share of the text needs the counts.")
+def _(counts: dict[str, int], size: int) -> float:
+    return size / len(counts)
+
+# %% ../../nbs/exercises/02_tokens.ipynb #d07a2dea
 @exercise(
     cases=lambda: [
         ([b"a"],),
@@ -75,6 +97,11 @@ def join_tokens(tokens: list[bytes]) -> str:
 @join_tokens.slip("A token can be half of a character. Join the bytes first, and then decode.")
 def _(tokens: list[bytes]) -> str:
     return "".join(token.decode() for token in tokens)
+
+
+@join_tokens.slip("Half of a character cannot be decoded. Join the bytes first.")
+def _(tokens: list[bytes]) -> str:
+    return "".join(token.decode(errors="replace") for token in tokens)
 
 
 @join_tokens.slip("The tokens carry their own spaces. Put nothing between them.")
@@ -112,7 +139,7 @@ def _(word: str, vocabulary: set[str]) -> list[str]:
         word = word[end:]
     return tokens
 
-# %% ../../nbs/exercises/02_tokens.ipynb #bfe72bd3
+# %% ../../nbs/exercises/02_tokens.ipynb #7a4f4956
 @exercise(
     cases=lambda: [
         (["a"], ["a"]),
@@ -130,3 +157,8 @@ def unknown_share(train_tokens: list[str], valid_tokens: list[str]) -> float:
 @unknown_share.slip("You counted each distinct token once. Count every occurrence.")
 def _(train_tokens: list[str], valid_tokens: list[str]) -> float:
     return len(set(valid_tokens) - set(train_tokens)) / len(set(valid_tokens))
+
+
+@unknown_share.slip("An unknown token that occurs twice counts twice.")
+def _(train_tokens: list[str], valid_tokens: list[str]) -> float:
+    return len(set(valid_tokens) - set(train_tokens)) / len(valid_tokens)
