@@ -8,16 +8,16 @@ __all__ = ['task_diagram']
 # %% ../../nbs/api/diagrams/tasks.ipynb #57221e03
 from ..display import Drawing, View
 
-# %% ../../nbs/api/diagrams/tasks.ipynb #41056a88
+# %% ../../nbs/api/diagrams/tasks.ipynb #ef77ab7a
 _TASKS = [
     ("classification", "“A wonderful film.”", "a label", "pos"),
-    ("text to text", "“forty-two”", "another text", "“zweiundvierzig”"),
     (
         "language\nmodelling",
         "“The plot was …”",
         "the next word's probabilities",
         "good, bad, thin, …",
     ),
+    ("text to text", "“forty-two”", "another text", "“zweiundvierzig”"),
 ]
 
 
@@ -33,6 +33,6 @@ def task_diagram() -> View:
         drawing.arrow(source, model)
         drawing.arrow(model, result)
     return drawing.view(
-        "A text goes into each of three models. Classification returns a label, text to text "
-        "returns another text, and language modelling returns probabilities for the next word."
+        "A text goes into each of three models. Classification returns a label, language "
+        "modelling returns probabilities for the next word, and text to text returns another text."
     )

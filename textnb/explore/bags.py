@@ -15,10 +15,10 @@ from ..display import View, bars, chips, paragraph, side_by_side, stack
 from .explorer import Explorer, TextBox
 from .scoreboard import A, B
 
-# %% ../../nbs/api/explore/bags.ipynb #03d0b469
+# %% ../../nbs/api/explore/bags.ipynb #e78191ae
 _FIRSTS = [A, "Good, not bad.", "A great cast and a terrible script.", "It was not dull."]
 _SECONDS = [B, "Bad, not good.", "A terrible cast and a great script.", "It was dull."]
-_MOST_BARS = 12
+_MOST_BARS = 13
 
 
 def bag_explorer(bag: Callable[[str], Mapping[str, int]], model: Pipeline) -> Explorer:
@@ -27,7 +27,7 @@ def bag_explorer(bag: Callable[[str], Mapping[str, int]], model: Pipeline) -> Ex
 
     def describe(text: str, other: str) -> View:
         counts, others = bag(text), bag(other)
-        labels = {word: f"{word} ×{n}" if n > 1 else word for word, n in sorted(counts.items())}
+        labels = {word: f"{word}×{n}" if n > 1 else word for word, n in sorted(counts.items())}
         differing = [label for word, label in labels.items() if others.get(word) != counts[word]]
         features = model[:-1].transform([text])
         pushes = pd.Series(

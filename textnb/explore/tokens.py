@@ -40,7 +40,7 @@ def tokenizer_explorer(tokenizers: Mapping[str, Cutter]) -> Explorer:
 
     return Explorer(compare, text=TextBox("text", _TEXTS))
 
-# %% ../../nbs/api/explore/tokens.ipynb #0bf87417
+# %% ../../nbs/api/explore/tokens.ipynb #81b3ada1
 Pair = tuple[bytes, bytes]
 
 
@@ -63,9 +63,9 @@ def merge_explorer(
     def after(text: str, count: int) -> View:
         tokens = cut(text, merges[:count])
         merged = [token for token in tokens if token in ranks]
-        heading = f"Tokens at merge {count:,}: {len(tokens)}"
+        heading = f"merges: {count:,}, tokens: {len(tokens)}"
         if not merged:
-            return stack(f"{heading}, all single bytes", byte_chips(tokens))
+            return stack(f"{heading} (all single bytes)", byte_chips(tokens))
         newest = max(merged, key=ranks.__getitem__)
         left, right = (visible(_readable(part)) for part in merges[ranks[newest]])
         note = f"In orange, the latest to apply: merge {ranks[newest] + 1:,}, {left} + {right}"
