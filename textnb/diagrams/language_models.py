@@ -38,7 +38,7 @@ def chain_diagram() -> View:
         "two before it and forgets the rest. The five probabilities multiply to that of the text."
     )
 
-# %% ../../nbs/api/diagrams/language_models.ipynb #7a9124b2
+# %% ../../nbs/api/diagrams/language_models.ipynb #1e28f757
 def backoff_diagram() -> View:
     """Where a smoothed trigram model's probability comes from."""
     orders = [
@@ -58,7 +58,7 @@ def backoff_diagram() -> View:
         drawing.text(x + 9, 122, "keeps\nc − D" if i < 3 else "the\nrest", anchor="start", size=13)
     for upper, lower in zip(boxes, boxes[1:]):
         drawing.arrow(upper, lower, colour="orange", width=2)
-        drawing.text(upper.x + 95, 34, "passes\nD·k(h)", colour="orange", size=13)
+        drawing.text(upper.x + 95, 34, "passes\nD·m(h)", colour="orange", size=13)
     return drawing.view(
         "Four boxes in a row: the contexts 'plot is', 'is' and nothing, then a uniform guess. Each "
         "keeps its discounted counts and passes the rest to the next. The four parts add up."

@@ -14,7 +14,7 @@ import numpy as np
 from ..decoding import Floats
 from .exercise import exercise
 
-# %% ../../nbs/exercises/07_language_models.ipynb #a1daf8ed
+# %% ../../nbs/exercises/07_language_models.ipynb #fa1a759d
 _Bigrams = dict[str, dict[str, float]]
 _P = {
     "<end>": {"a": 0.6, "b": 0.4},
@@ -35,6 +35,12 @@ def log_probability(p: dict[str, dict[str, float]], text: list[str]) -> float:
 @log_probability.slip('The text must also stop: add the step from its last token to "<end>".')
 def _(p: _Bigrams, text: list[str]) -> float:
     return sum(math.log(p[h][x]) for h, x in zip(["<end>", *text], text))
+
+
+@log_probability.slip("The product of a long text rounds to 0, whose log is -inf. Add the logs.")
+def _(p: _Bigrams, text: list[str]) -> float:
+    product = math.prod(p[h][x] for h, x in zip(["<end>", *text], [*text, "<end>"]))
+    return math.log(product) if product else -math.inf
 
 
 @log_probability.slip("On a long text the product rounds to 0. Take the logs first, then add.")
@@ -64,7 +70,7 @@ def _(seen: Counter[str], x: str, V: int, k: float) -> float:
 def _(seen: Counter[str], x: str, V: int, k: float) -> float:
     return (seen[x] + k) / (len(seen) + k * V)
 
-# %% ../../nbs/exercises/07_language_models.ipynb #993efc5b
+# %% ../../nbs/exercises/07_language_models.ipynb #fe79dbbb
 @exercise(
     cases=lambda: [
         ([("new", "york")],),
@@ -82,11 +88,11 @@ def _(pairs: list[tuple[str, str]]) -> dict[str, int]:
     return dict(Counter(x for _, x in pairs))
 
 
-@continuation_counts.slip("That is k(h), the kinds that follow a token. Count those before it.")
+@continuation_counts.slip("That is m(h), which counts the tokens after. Count those before.")
 def _(pairs: list[tuple[str, str]]) -> dict[str, int]:
     return dict(Counter(h for h, _ in set(pairs)))
 
-# %% ../../nbs/exercises/07_language_models.ipynb #3083aab9
+# %% ../../nbs/exercises/07_language_models.ipynb #24aab6af
 @exercise(
     cases=lambda: [(np.array(p), tau) for p in ([0.8, 0.2], [0.5, 0.3, 0.2]) for tau in (0.5, 2)],
     hint="`probs ** power` raises every entry.",
@@ -99,6 +105,11 @@ def with_temperature(probs: Floats, tau: float) -> Floats:
 @with_temperature.slip("These no longer sum to 1. Divide by their sum.")
 def _(probs: Floats, tau: float) -> Floats:
     return probs ** (1 / tau)
+
+
+@with_temperature.slip("A softmax takes scores, and these are probabilities. Take a power.")
+def _(probs: Floats, tau: float) -> Floats:
+    return np.exp(probs / tau) / np.exp(probs / tau).sum()
 
 
 @with_temperature.slip("The power is 1/τ: a low temperature should favour the likeliest token.")

@@ -50,7 +50,7 @@ def bias_for_half_life(steps: int) -> float:
 def _(steps: int) -> float:
     return 0.5 ** (1 / steps)
 
-# %% ../../nbs/exercises/10_lstm.ipynb #e8e70feb
+# %% ../../nbs/exercises/10_lstm.ipynb #c0f58df5
 def _gru_cases() -> list[tuple[Tensor, Tensor, nn.Linear, nn.Linear]]:
     cases = []
     with torch.random.fork_rng([]):
@@ -76,6 +76,12 @@ def gru_step(z: Tensor, h: Tensor, W: nn.Linear, U: nn.Linear) -> Tensor:
 def _(z: Tensor, h: Tensor, W: nn.Linear, U: nn.Linear) -> Tensor:
     (Wr, Wu, Wg), (Ur, Uu, Ug) = W(z).chunk(3, dim=1), U(h).chunk(3, dim=1)
     return torch.lerp(h, (Wg + (Wr + Ur).sigmoid() * Ug).tanh(), (Wu + Uu).sigmoid())
+
+
+@gru_step.slip("Some GRUs reset h before U. This one, like PyTorch's, multiplies U's result by r.")
+def _(z: Tensor, h: Tensor, W: nn.Linear, U: nn.Linear) -> Tensor:
+    r, u, _g = (W(z) + U(h)).sigmoid().chunk(3, dim=1)
+    return torch.lerp((W(z) + U(r * h)).chunk(3, dim=1)[2].tanh(), h, u)
 
 
 @gru_step.slip("The reset gate is not used. It multiplies the candidate's term from h.")

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/09_rnn.ipynb #cef6c498
+# %% ../../nbs/exercises/09_rnn.ipynb #a87731e6
 @exercise(
     cases=lambda: [([1.0], 0.5, 2.0), ([1.0, 0.0], 1.0, 0.5), ([0.5, -1.0, 0.0, 2.0], 0.7, -1.2)],
     hint="Start with h = 0. For each z, replace h by `math.tanh(w * z + u * h)` and record it.",
@@ -32,11 +32,16 @@ def _(zs: list[float], w: float, u: float) -> list[float]:
     return [math.tanh(w * z) for z in zs]
 
 
+@scalar_rnn.slip("Leave out the starting state, h_0 = 0: there is one state for each input.")
+def _(zs: list[float], w: float, u: float) -> list[float]:
+    return list(accumulate(zs, lambda h, z: math.tanh(w * z + u * h), initial=0.0))
+
+
 @scalar_rnn.slip("The tanh is missing.")
 def _(zs: list[float], w: float, u: float) -> list[float]:
     return list(accumulate(zs, lambda h, z: w * z + u * h, initial=0.0))[1:]
 
-# %% ../../nbs/exercises/09_rnn.ipynb #b6f5160e
+# %% ../../nbs/exercises/09_rnn.ipynb #26468bef
 @exercise(
     cases=lambda: [([1, 2], 1), ([1, 2, 3, 4], 2), ([5, 6, 7, 8, 9, 10, 11], 3)],
     hint="The pieces start at 0, T, 2T and so on. A piece's targets start one place later.",
@@ -48,6 +53,11 @@ def training_pairs(ids: list[int], T: int) -> list[tuple[list[int], list[int]]]:
 @training_pairs.slip("Your targets are the inputs themselves. Each should be the *next* token.")
 def _(ids: list[int], T: int) -> list[tuple[list[int], list[int]]]:
     return [(ids[i : i + T], ids[i : i + T]) for i in range(0, len(ids) - T, T)]
+
+
+@training_pairs.slip("You skip an id between pairs. The inputs start at 0, T, 2T and so on.")
+def _(ids: list[int], T: int) -> list[tuple[list[int], list[int]]]:
+    return [(ids[i : i + T], ids[i + 1 : i + T + 1]) for i in range(0, len(ids) - T, T + 1)]
 
 
 @training_pairs.slip("Your last piece is short of targets. Leave out a piece that is not whole.")

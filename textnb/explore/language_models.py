@@ -17,8 +17,8 @@ from ..display import View, bars, paragraph, side_by_side, stack, table
 from .explorer import Explorer, Slider, TextBox
 from ..generate.streams import END
 
-# %% ../../nbs/api/explore/language_models.ipynb #85543f4a
-def _say_of_each_context(model: Any, tokens: list[str]) -> View:
+# %% ../../nbs/api/explore/language_models.ipynb #291b9433
+def _share_of_each_context(model: Any, tokens: list[str]) -> View:
     padded, rows, left = [END] * model.N + tokens, {}, 1.0
     for length in reversed(range(model.N)):
         h = tuple(padded[len(padded) - length :])
@@ -26,11 +26,15 @@ def _say_of_each_context(model: Any, tokens: list[str]) -> View:
         kept = 1 - model.D * len(model.counts[h]) / total if total else 0.0
         rows[" ".join(h) or "(empty)"] = (total, left * kept)
         left *= 1 - kept
-    shares = pd.DataFrame.from_dict(rows, orient="index", columns=["c(h)", "its say"])
-    note = paragraph(f"The last {left:.1%} is spread evenly over all tokens.", muted=True)
-    return stack(table(shares.rename_axis("context h"), {"its say": ".1%"}), note)
+    shares = pd.DataFrame.from_dict(rows, orient="index", columns=["c(h)", "share"])
+    note = f"The last {left:.1%} is spread evenly over all tokens."
+    if model.N > 1:
+        note += " Below the first row, c(h) sums continuation counts."
+    return stack(
+        table(shares.rename_axis("context h"), {"share": ".1%"}), paragraph(note, muted=True)
+    )
 
-# %% ../../nbs/api/explore/language_models.ipynb #6cb5588c
+# %% ../../nbs/api/explore/language_models.ipynb #e209f1c4
 def next_token_explorer(
     models: Mapping[int, Any],
     tokenize: Callable[[str], list[str]],
@@ -47,7 +51,7 @@ def next_token_explorer(
         top[f"the other {len(probs) - len(top):,}"] = max(0, 1 - top.sum())
         return side_by_side(
             stack("The next token", bars(top, ".1%", scale=1)),
-            stack("Where it comes from", _say_of_each_context(models[order], tokens)),
+            stack("Where it comes from", _share_of_each_context(models[order], tokens)),
         )
 
     examples = ["one of the year's", "the plot is", "a lot of", "my purple dog ate the"]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['eigenvalue_explorer']
 
-# %% ../../nbs/api/explore/rnn.ipynb #db57ce52
+# %% ../../nbs/api/explore/rnn.ipynb #87121949
 from collections.abc import Callable
 
 import numpy as np
@@ -13,39 +13,46 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from ..display import View, bars, paragraph, side_by_side, stack
+from ..display import Drawing, View, side_by_side
 from .explorer import Choice, Explorer, Slider
 
-# %% ../../nbs/api/explore/rnn.ipynb #61828d32
+# %% ../../nbs/api/explore/rnn.ipynb #4809ade8
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"none": nn.Identity(), "tanh": torch.tanh}
 _MODULI = [0.5, 0.7, 0.8, 0.9, 0.95, 1.0, 1.05, 1.1, 1.2, 1.5, 2.0, 3.0]
+_POWERS = 12  # the vertical axis spans this many powers of ten, each way from 1
 
 
-def _powers_of_ten(lengths: pd.Series, label: str) -> View:
-    shown = lengths[lengths.index.isin([2, 5, 10, 20, 30, 40, 50, 60])]
-    return bars(np.log10(shown).rename(label.format), "+.1f", scale=12)
+def _curve(norms: pd.Series, title: str, across: str, colour: str) -> View:
+    """Norms on a fixed logarithmic scale. A drawing is far quicker and smaller than a plot."""
+    drawing = Drawing(340, 270)
+    left, right, middle, per_power = 48, 325, 128, 8
+    per_step = (right - left) / norms.index[-1]
+    drawing.text((left + right) / 2, 12, title, bold=True)
+    for power in range(-_POWERS, _POWERS + 1, 6):
+        y = middle - per_power * power
+        drawing.arrow((left, y), (right, y), colour="grey", width=0.3 if power else 1, head=False)
+        drawing.text(left - 6, y, f"10^{{{power}}}" if power else "1", anchor="end", size=13)
+    for step in norms.index[::20]:
+        drawing.text(left + per_step * step, 238, str(step), size=13)
+    drawing.text((left + right) / 2, 258, across, size=13)
+    powers = np.log10(norms[norms.between(10.0**-_POWERS, 10.0**_POWERS)])
+    points = [(left + per_step * step, middle - per_power * p) for step, p in powers.items()]
+    drawing.arrow(*points, colour=colour, width=2.5, head=False)
+    return drawing.view(f"{title}, {across}: {norms.iloc[-1]:.0e} at {norms.index[-1]}.")
 
 
 def eigenvalue_explorer(experiment: Callable[..., pd.DataFrame]) -> Explorer:
     """`experiment(rho, activation)` gives the columns "state" and "gradient", by steps."""
 
     def show(rho: float, activation: str) -> View:
-        lengths = experiment(rho, _ACTIVATIONS[activation])
-        return stack(
-            side_by_side(
-                stack("Length of the state", _powers_of_ten(lengths["state"], "after {} steps")),
-                stack(
-                    "Length of the gradient", _powers_of_ten(lengths["gradient"], "{} steps back")
-                ),
-            ),
-            paragraph(
-                "Values are powers of ten: +3 (blue) is a thousand, and −3 (orange) a thousandth.",
-                muted=True,
-            ),
+        norms = experiment(rho, _ACTIVATIONS[activation])
+        return side_by_side(
+            _curve(norms["state"], "Norm of the state", "steps read", "blue"),
+            _curve(norms["gradient"], "Norm of the gradient", "steps back", "orange"),
         )
 
     return Explorer(
         show,
-        rho=Slider("top eigenvalue, ρ", _MODULI, 0.8),
+        rho=Slider("largest modulus, ρ", _MODULI, 0.8),
         activation=Choice("activation", _ACTIVATIONS),
     )
