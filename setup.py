@@ -13,14 +13,16 @@ setup(
     license_expression=settings["license"],
     python_requires=f">={settings['min_python']}",
     install_requires=settings["requirements"].split(),
-    extras_require={extra: settings[f"{extra}_requirements"].split() for extra in ("lab", "dev")},
-    # The lessons ship inside the package, for `textnb copy` and `textnb lab`.
+    extras_require={
+        extra: settings[f"{extra}_requirements"].split() for extra in ("lab", "dev", "bench")
+    },
+    # The notebooks ship inside the package, for `textnb copy` and `textnb lab`.
     packages=[*find_packages(include=["textnb", "textnb.*"]), "textnb.assets", "textnb.course"],
     package_dir={"textnb": "textnb", "textnb.course": "nbs"},
     package_data={
         "": ["py.typed", "*.pyi"],
         "textnb.assets": ["*.json"],
-        "textnb.course": ["*.ipynb"],
+        "textnb.course": ["**/*.ipynb"],
     },
     include_package_data=False,
 )

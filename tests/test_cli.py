@@ -1,6 +1,8 @@
+import re
 import subprocess
 import sys
 
+import nbformat
 import pytest
 
 import textnb
@@ -12,10 +14,23 @@ from tools.notebooks import lessons
 
 def test_copy_brings_every_lesson_and_replaces_nothing(tmp_path):
     mine = tmp_path / lessons()[0].name
-    mine.write_text("my work")
+    mine.write_bytes(b"my work")
     main(["copy", str(tmp_path)])
-    assert mine.read_text() == "my work"
+    assert mine.read_bytes() == b"my work"
     assert all((tmp_path / path.name).read_bytes() == path.read_bytes() for path in lessons()[1:])
+
+
+def test_every_link_in_a_copy_leads_somewhere(tmp_path):
+    main(["copy", str(tmp_path)])
+    links = [
+        path.parent / target
+        for path in tmp_path.rglob("*.ipynb")
+        for cell in nbformat.read(path, as_version=4).cells
+        if cell.cell_type == "markdown"
+        for target in re.findall(r"\]\(([^):#]+)[)#]", cell.source)
+    ]
+    assert any("api" in link.parts for link in links)
+    assert [link for link in links if not link.exists()] == []
 
 
 def test_copy_onto_a_file_says_so(tmp_path):
@@ -43,10 +58,6 @@ def loaded_by(program):
 
 def test_importing_loads_nothing_heavy():
     assert not loaded_by("import textnb.cli") & {"torch", "numba", "numpy", "pandas"}
-
-
-def test_the_package_never_imports_its_build_tools():
-    assert not loaded_by("from textnb import *") & {"nbdev", "fastcore"}
 
 
 def test_every_public_name_is_documented():

@@ -5,26 +5,29 @@
 # %% auto #0
 __all__ = ['copy_course', 'main']
 
-# %% ../nbs/api/cli.ipynb #8081f27b
+# %% ../nbs/api/cli.ipynb #fed1fc54
 import argparse
+import io
 import sys
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-# %% ../nbs/api/cli.ipynb #e724d9b4
+# %% ../nbs/api/cli.ipynb #910d7292
 def copy_course(folder: Path) -> list[Path]:
-    """Copy the lessons that `folder` lacks into it, and return their paths."""
-    folder.mkdir(parents=True, exist_ok=True)
-    copied = []
-    for notebook in files("textnb.course").iterdir():
-        target = folder / notebook.name
-        if notebook.name.endswith(".ipynb") and not (target.exists() or target.is_symlink()):
-            # Under another name until it is whole: half a lesson would never be replaced.
-            unfinished = folder / f".{notebook.name}.part"
-            unfinished.write_bytes(notebook.read_bytes())
-            copied.append(unfinished.rename(target))
-    return sorted(copied)
+    """Copy the notebooks that `folder` lacks into it, and return their paths."""
+    course, copied = Path(str(files("textnb.course"))), []
+    for notebook in sorted(course.rglob("*.ipynb")):
+        name = notebook.relative_to(course)
+        target = folder / name
+        if ".ipynb_checkpoints" in name.parts or target.exists() or target.is_symlink():
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Under another name until it is whole: half a lesson would never be replaced.
+        unfinished = target.with_name(f".{target.name}.part")
+        unfinished.write_bytes(notebook.read_bytes())
+        copied.append(unfinished.rename(target))
+    return copied
 
 # %% ../nbs/api/cli.ipynb #713444cb
 def _copy(folder: Path) -> None:
@@ -51,9 +54,11 @@ def _fetch() -> None:
     if failed := fetch_all():
         sys.exit(f"Not downloaded: {', '.join(failed)}.")
 
-# %% ../nbs/api/cli.ipynb #7bdc1c1d
+# %% ../nbs/api/cli.ipynb #9599693a
 def main(arguments: list[str] | None = None) -> None:
     """Run one of the commands."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a path
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser("textnb", description="A course on machine learning for text.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in {
