@@ -12,7 +12,7 @@ from torch import Tensor
 from .exercise import exercise
 from .self_attention import small_numbers
 
-# %% ../../nbs/exercises/14_transformers.ipynb #b359d644
+# %% ../../nbs/exercises/14_transformers.ipynb #96cb8f14
 @exercise(
     cases=lambda: [
         (torch.tensor([[1.0, 0.0]]), torch.tensor([1.0])),
@@ -35,6 +35,12 @@ def _(pairs: Tensor, theta: Tensor) -> Tensor:
 @turn.slip("The numbers are right, but each arrow should be a row. Stack with `dim=1`.")
 def _(pairs: Tensor, theta: Tensor) -> Tensor:
     return turn.reference(pairs, theta).T
+
+
+@turn.slip("You overwrote a before computing the second number, which needs the old a.")
+def _(pairs: Tensor, theta: Tensor) -> Tensor:
+    a, b = turn.reference(pairs, theta)[:, 0], pairs[:, 1]
+    return torch.stack([a, a * theta.sin() + b * theta.cos()], dim=1)
 
 # %% ../../nbs/exercises/14_transformers.ipynb #d856fc60
 @exercise(
@@ -80,7 +86,7 @@ def _(owners: Tensor) -> Tensor:
 def _(owners: Tensor) -> Tensor:
     return (owners[:, None] == owners).triu()
 
-# %% ../../nbs/exercises/14_transformers.ipynb #917b51a3
+# %% ../../nbs/exercises/14_transformers.ipynb #28376eee
 @exercise(
     cases=lambda: [
         (torch.tensor([[[1.0, 3.0]]]),),
@@ -103,3 +109,8 @@ def _(h: Tensor) -> Tensor:
 @layer_norm.slip("You normalized across the tokens. Each token is normalized alone, over `dim=-1`.")
 def _(h: Tensor) -> Tensor:
     return layer_norm.reference(h.mT).mT
+
+
+@layer_norm.slip("You took one mean of the whole tensor. Each token has its own, over `dim=-1`.")
+def _(h: Tensor) -> Tensor:
+    return layer_norm.reference(h.flatten()).view_as(h)

@@ -11,7 +11,7 @@ from torch import Tensor, tensor
 
 from .exercise import exercise
 
-# %% ../../nbs/exercises/11_word2vec.ipynb #8a314e6c
+# %% ../../nbs/exercises/11_word2vec.ipynb #ccb241bf
 @exercise(
     cases=lambda: [(["a"], 1), (list("abc"), 1), (list("abab"), 2), (list("abcdefgh"), 3)],
     hint="Join a slice from each side of position `i`. Do not let the left one start below 0.",
@@ -33,6 +33,22 @@ def _(tokens: list[str], radius: int) -> list[tuple[list[str], str]]:
 @context_pairs.slip("The word is in its own context, which gives the answer away.")
 def _(tokens: list[str], radius: int) -> list[tuple[list[str], str]]:
     return [(tokens[max(i - radius, 0) : i + 1 + radius], w) for i, w in enumerate(tokens)]
+
+
+@context_pairs.slip("The right side is one token short: a slice stops before its second index.")
+def _(tokens: list[str], radius: int) -> list[tuple[list[str], str]]:
+    return [
+        (tokens[max(i - radius, 0) : i] + tokens[i + 1 : i + radius], word)
+        for i, word in enumerate(tokens)
+    ]
+
+
+@context_pairs.slip("Leave out the word's own position only. A repeat of it nearby is context.")
+def _(tokens: list[str], radius: int) -> list[tuple[list[str], str]]:
+    return [
+        ([c for c in context if c != w], w)
+        for context, w in context_pairs.reference(tokens, radius)
+    ]
 
 # %% ../../nbs/exercises/11_word2vec.ipynb #000bcd01
 @exercise(
@@ -84,7 +100,7 @@ def _(z: dict[str, Tensor], a: str, b: str, c: str) -> str:
         (w for w in z if w not in (a, b, c)), key=lambda w: float(z[w] @ (z[a] - z[b] + z[c]))
     )
 
-# %% ../../nbs/exercises/11_word2vec.ipynb #fab83dff
+# %% ../../nbs/exercises/11_word2vec.ipynb #5768d651
 @exercise(
     cases=lambda: [
         (tensor([[3.0, 4.0]]), tensor([1.0, 0.0])),
@@ -106,3 +122,8 @@ def _(z: Tensor, direction: Tensor) -> Tensor:
 @remove_direction.slip("Each row has its own amount of the direction. Find it with a dot product.")
 def _(z: Tensor, direction: Tensor) -> Tensor:
     return z - direction
+
+
+@remove_direction.slip("You use the direction twice, so divide by its length twice.")
+def _(z: Tensor, direction: Tensor) -> Tensor:
+    return z - torch.outer(z @ direction, direction) / direction.norm()

@@ -22,7 +22,7 @@ from ..display.plots import draw_matrix
 from .explorer import Explorer, Slider, TextBox
 from ..models.seq2seq import Seq2Seq, attend
 
-# %% ../../nbs/api/explore/seq2seq.ipynb #b055fe2e
+# %% ../../nbs/api/explore/seq2seq.ipynb #dc50da2a
 def _plane(words: list[str], h: Tensor, s: Tensor, c: Tensor, alpha: Tensor) -> View:
     drawing = Drawing(340, 300)
     scale = 105 / float(h.norm(dim=1).max())
@@ -35,13 +35,14 @@ def _plane(words: list[str], h: Tensor, s: Tensor, c: Tensor, alpha: Tensor) -> 
         drawing.arrow(origin, at(state), colour="blue", head=False, dashed=True, width=1)
         drawing.arrow(at(c), at(state), colour="orange", head=False, width=0.3 + 4 * weight)
         drawing.circle(*at(state), 6, colour="blue")
-        drawing.text(at(state)[0], at(state)[1] - 20, word, colour="blue", bold=True)
+        outside = -20 if state[1] > 0 else 22  # clear of the context, which lies among the states
+        drawing.text(at(state)[0], at(state)[1] + outside, word, colour="blue", bold=True)
     if length := float(s.norm()):
         tip = s / length * (20 + 11 * length) / scale  # the arrow shows the length, not to scale
         drawing.arrow(origin, at(tip), colour="green", width=3)
     drawing.box(*at(c), 14, 14, colour="orange", fill=1, corner=7)
-    drawing.text(110, 288, "→ the query s", colour="green", bold=True)
-    drawing.text(230, 288, "● the context c", colour="orange", bold=True)
+    drawing.text(105, 288, "→ the query s, not to scale", colour="green", bold=True)
+    drawing.text(275, 288, "● the context c", colour="orange", bold=True)
     return drawing.view("The states as points, the query as an arrow, and the context among them.")
 
 

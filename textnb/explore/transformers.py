@@ -76,16 +76,19 @@ def mask_explorer(
         causal=Choice("causal mask", ["on", "off"]),
     )
 
-# %% ../../nbs/api/explore/transformers.ipynb #700832cb
+# %% ../../nbs/api/explore/transformers.ipynb #984eaaa5
 def sinusoidal_plot(vectors: Tensor) -> View:
     """Position vectors, (T, d), and their dot products."""
 
     def draw(left: Axes, right: Axes) -> None:
         numbers, products = (pd.DataFrame(x.numpy()) for x in (vectors, vectors @ vectors.T))
-        draw_matrix(left, numbers.rename_axis(index="position", columns="number in p"), "value")
+        draw_matrix(
+            left, numbers.rename_axis(index="position", columns="entry of the vector"), "value"
+        )
         draw_matrix(
             right, products.rename_axis(index="position", columns="position"), "dot product"
         )
+        right.images[0].autoscale()  # the products are all far above 0
 
     title = "Fast and slow waves give each position its own vector, most like its neighbours'"
     return plot(draw, title, panels=2, size=(7.8, 3.4))
