@@ -153,7 +153,9 @@ def test_an_upload_is_read_once_its_columns_are_named(explorer):
 
     def upload(content):
         file = {"name": "mine.csv", "type": "", "size": len(content)}
-        button.value = [file | {"content": memoryview(content), "last_modified": datetime.now(UTC)}]
+        file |= {"content": memoryview(content), "last_modified": datetime.now(UTC)}
+        in_7 = isinstance(button.value, dict)  # ipywidgets 7
+        button.set_trait("value", {"mine.csv": file} if in_7 else [file])
 
     table = pd.DataFrame({"body": [*TEXTS, "unsure"], "team": [*LABELS, None]})
     upload(table.to_csv(index=False).encode())

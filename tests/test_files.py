@@ -242,7 +242,7 @@ def test_a_refusal_names_the_file_and_the_cause(read, name, content, options, me
     ("text", "encoding"),
     [
         ("Отличный фильм", "cp1251"),
-        ("とても良い映画でした", "shift_jis"),
+        ("この映画はとても面白くて、最後まで飽きませんでした。もう一度見たいです。", "shift_jis"),
         pytest.param("A mostly English review of テスト", "shift_jis", marks=OLD_CHARDET_MISSES),
         ("这部电影很好", "gbk"),
         ("정말 좋은 영화입니다", "euc-kr"),

@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from textnb import TextClassifier, load_corpus
 from textnb.pretrained import load_pretrained
 from textnb.training import seeded
+from tools.samples import bert_tokenizer
 
 TOKENS = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", "good", "bad", "a", "film", "##s", "odd"]
 SMALL = {"vocab_size": len(TOKENS), "max_position_embeddings": 16, "initializer_range": 0.1}
@@ -33,7 +34,7 @@ LABELS = ["pos", "neg"] * 4
 
 
 def save(folder, design="bert", **options):
-    tokenizer = transformers.BertTokenizer({token: i for i, token in enumerate(TOKENS)})
+    tokenizer = bert_tokenizer(TOKENS)
     tokenizer.backend_tokenizer.enable_truncation(8)  # as some published tokenizers have it
     tokenizer.save_pretrained(folder)
     with seeded(0):
@@ -76,6 +77,7 @@ def test_a_missing_model_is_named_with_the_cure(tmp_path):
     with pytest.raises(FileNotFoundError, match="no folder .*absent"):
         TextClassifier(tmp_path / "absent").fit(TEXTS, LABELS)
     (save(tmp_path) / "tokenizer.json").unlink()
+    (tmp_path / "vocab.txt").unlink(missing_ok=True)  # which transformers 4 writes too
     with pytest.raises(FileNotFoundError, match="has no tokenizer.json"):
         load_pretrained(tmp_path)
 

@@ -61,7 +61,7 @@ def _quietly() -> Iterator[None]:
         if bar:
             logging.enable_progress_bar()
 
-# %% ../nbs/api/pretrained.ipynb #58416f81
+# %% ../nbs/api/pretrained.ipynb #423b01f3
 @contextmanager
 def _plain_errors(name: str) -> Iterator[None]:
     from safetensors import SafetensorError
@@ -96,7 +96,6 @@ def load_pretrained(
         network, loaded = getattr(transformers, kind).from_pretrained(
             folder,
             use_safetensors=True,
-            dtype="float32",
             output_loading_info=True,
             **safe,
             **options,
@@ -107,4 +106,4 @@ def load_pretrained(
             f"{name!r} lacks {len(missing)} of the weights that {type(network).__name__} needs, "
             f"such as {missing[0]}. Choose a model that was trained with that design."
         )
-    return network.eval(), tokenizer
+    return network.float().eval(), tokenizer

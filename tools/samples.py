@@ -22,12 +22,21 @@ SUMMARIES = [text.split(".")[0] for text in TEXTS]
 PROBES = ["A good plot. It is a bad film.", "good"]
 
 
+def bert_tokenizer(tokens: list[str]) -> Any:
+    """A tokenizer of these tokens, made in a way that transformers 4 and 5 share."""
+    import transformers
+
+    with TemporaryDirectory() as folder:
+        Path(folder, "vocab.txt").write_text("\n".join(tokens), encoding="utf-8")
+        return transformers.BertTokenizerFast.from_pretrained(folder)
+
+
 def pretrained_folder(design: str) -> str:
     """A new folder, here, with a Hugging Face model of random weights."""
     import transformers
 
     tokens = ["[PAD]", "[SEP]", "[UNK]", "[CLS]", "[MASK]", *sorted(set(textnb.words(PROBES[0])))]
-    transformers.BertTokenizer(dict(zip(tokens, range(99)))).save_pretrained(design)
+    bert_tokenizer(tokens).save_pretrained(design)
     sizes = {"vocab_size": len(tokens), "hidden_size": 8, "num_attention_heads": 2}
     if design == "bert":
         more = {"num_hidden_layers": 1, "intermediate_size": 8, "max_position_embeddings": 32}
@@ -57,7 +66,8 @@ def samples() -> Iterator[tuple[str, Any]]:
         yield f"language-{name}", textnb.LanguageModel(name, **tiny).fit(TEXTS)
         yield f"translator-{name}", textnb.Translator(name, dim=8, epochs=2).fit(TEXTS, SUMMARIES)
     # The folders are gone by the time these are loaded, and their names are relative.
-    with TemporaryDirectory() as scratch, chdir(scratch):
+    # Windows cannot delete weights that are still mapped into memory.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
         encoder = textnb.TextClassifier(pretrained_folder("bert"), epochs=1)
         encoder.fit(TEXTS, LABELS)
         translator = textnb.Translator.from_pretrained(pretrained_folder("t5"))
@@ -94,7 +104,8 @@ def save_samples(folder: Path) -> None:
     for name, model in samples():
         if not (folder / name).exists():
             model.save(folder / name)
-            (folder / name / "results.json").write_text(json.dumps(results(model)) + "\n")
+            text = json.dumps(results(model)) + "\n"
+            (folder / name / "results.json").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def restore_module(
         setattr(module, name, part)
     return module.eval()
 
-# %% ../../nbs/api/storage/networks.ipynb #54300509
+# %% ../../nbs/api/storage/networks.ipynb #bb4e1713
 def pretrained_state(value: Any) -> dict[str, Any]:
     if hasattr(value, "backend_tokenizer"):
         settings = {"model_max_length": value.model_max_length, **value.special_tokens_map}
@@ -97,6 +97,7 @@ def restore_pretrained(state: dict[str, Any]) -> Any:
         network = kind(config)
     network.load_state_dict(state["weights"] | state["buffers"], assign=True)
     if state["generation"]:
-        settings = json.loads(state["generation"])
+        # With this flag set, transformers 4 looks for a hash that only its own loaders make.
+        settings = json.loads(state["generation"]) | {"_from_model_config": False}
         network.generation_config = transformers.GenerationConfig.from_dict(settings)
     return network.eval()
