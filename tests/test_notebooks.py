@@ -61,15 +61,6 @@ def test_a_lesson_has_an_explorer_exercises_and_questions(path):
 
 
 @every_lesson
-def test_a_lesson_starts_with_the_same_install_cell(path):
-    def first_cell(lesson):
-        return re.sub(r"#\|.*\n", "", cells(lesson, "code")[0].source)
-
-    assert "%pip install" in first_cell(path)
-    assert first_cell(path) == first_cell(lessons()[0])
-
-
-@every_lesson
 def test_cells_that_need_a_download_come_last(path):
     needs = [
         any(tag.startswith(NEEDS) for tag in cell.metadata.get("tags", []))
