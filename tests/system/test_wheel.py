@@ -1,29 +1,50 @@
-"""The package as a user gets it: built into a wheel and installed outside the checkout."""
+"""The package as a user gets it: installed outside the checkout, from a wheel or a git URL."""
 
-import os
+import json
 import shutil
 import subprocess
 import sys
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from tools.notebooks import ROOT, lessons
+import nbformat
+import pytest
+
+from tools.notebooks import NBS, notebooks
 
 
-def test_an_installed_wheel_copies_the_course_and_runs_a_lesson(tmp_path):
-    source, installed = tmp_path / "source", tmp_path / "installed"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "_docs", "_proc", "build"))
-    environment = os.environ | {"PYTHONPATH": str(installed)}
-
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_installed_package_serves_the_course_and_runs_lesson_4(
+    origin, repository, environment, start_lab, tmp_path
+):
     def python(*arguments):
-        command = [sys.executable, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-        assert done.returncode == 0, done.stderr.decode()
-        return done.stdout.decode()
+        subprocess.run([sys.executable, *arguments], cwd=tmp_path, env=environment, check=True)
 
-    python("-m", "pip", "install", "--no-deps", "--target", installed, source)
-    where = python("-c", "import textnb.course; print(textnb.course.__file__)")
-    assert where.startswith(str(installed))
-    assert (installed / "textnb" / "py.typed").exists()
+    source = f"git+{repository.as_uri()}"
+    if origin == "wheel":  # by way of a source archive, which must then be complete
+        python("-m", "build", "--outdir", "dist", shutil.copytree(repository, tmp_path / "clone"))
+        (source,) = tmp_path.glob("dist/*.whl")
+    installed = tmp_path / "installed"
+    python("-m", "pip", "install", "--quiet", "--no-deps", "--target", installed, source)
+    environment["PYTHONPATH"] = str(installed)  # comes before the checkout's editable install
 
-    python("-c", "from textnb.cli import main; main(['copy', 'course'])")
-    assert all((tmp_path / "course" / path.name).exists() for path in lessons())
-    python("-m", "nbconvert", "--execute", "--to", "notebook", "course/04_bag_of_words.ipynb")
+    def files(package):
+        shipped = [path for path in package.rglob("*.*") if path.suffix != ".pyc"]
+        return {path.relative_to(package).as_posix() for path in shipped}
+
+    course = {f"course/{path.relative_to(NBS).as_posix()}" for path in notebooks()}
+    assert files(installed / "textnb") >= files(repository / "textnb") | course | {"py.typed"}
+
+    address, token = start_lab(shutil.which("textnb", path=installed / "bin"))
+    get = build_opener(ProxyHandler({}), HTTPCookieProcessor).open
+    with get(f"{address}?token={token}") as page:
+        assert "/lab/tree/index.ipynb" in page.url and b"JupyterLab" in page.read()
+    for name in ("04_bag_of_words.ipynb", "guide/install.ipynb"):
+        with get(f"{address}api/contents/{name}?token={token}") as reply:
+            assert json.load(reply)["content"]["cells"]
+
+    path = tmp_path / "course" / "04_bag_of_words.ipynb"
+    lesson = nbformat.read(path, as_version=4)
+    where = f"import textnb\nassert textnb.__file__.startswith({str(installed)!r})"
+    lesson.cells.append(nbformat.v4.new_code_cell(where))
+    nbformat.write(lesson, path)
+    python("-m", "nbconvert", "--execute", "--inplace", path)
