@@ -66,6 +66,5 @@ format:
     html-math-method: mathml
     toc: true
     grid: {sidebar-width: 250px, body-width: 880px, margin-width: 220px}
-    code-overflow: wrap
     css: site/style.css
     include-after-body: site/explorer.html

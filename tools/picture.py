@@ -1,9 +1,7 @@
 """Remake the README's picture from the rendered front page: make docs; python -m tools.picture"""
 
 import shutil
-from io import BytesIO
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from tools.notebooks import NBS, ROOT
@@ -16,13 +14,12 @@ if __name__ == "__main__":
         page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
         page.goto((ROOT / "_docs" / "index.html").as_uri())
         top = page.locator(".textnb-front").bounding_box()
-        bottom = page.locator(".textnb-explorer").bounding_box()
+        bottom = page.locator(".cell:has(.textnb-explorer) pre").bounding_box()
         assert top and bottom
         clip = {
             "x": top["x"] - 12,
-            "y": top["y"] - 12,
+            "y": top["y"] - 4,
             "width": top["width"] + 24,
-            "height": bottom["y"] + bottom["height"] - top["y"] + 24,
+            "height": bottom["y"] + bottom["height"] - top["y"] + 16,
         }
-        picture = Image.open(BytesIO(page.screenshot(clip=clip, full_page=True)))
-    picture.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+        page.screenshot(path=PICTURE, clip=clip, full_page=True)
