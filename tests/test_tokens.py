@@ -58,7 +58,7 @@ def test_scans_equal_their_definitions(texts):
         expected = [cut(text) for text in texts]
         counts = Counter(token for tokens in expected for token in tokens)
         assert unpack(scan) == expected
-        assert scan.tokens == list(counts)
+        assert sorted(scan.tokens) == sorted(counts)
         assert scan.counts() == counts
         assert (scan.ids.dtype, scan.offsets.dtype) == (np.int32, np.int64)
 

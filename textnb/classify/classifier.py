@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'TextClassifier']
 
-# %% ../../nbs/api/classify/classifier.ipynb #f28e3c44
+# %% ../../nbs/api/classify/classifier.ipynb #a21fb861
 import os
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -16,14 +16,13 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags
 
 from ..backends import new_backend
 from .explanation import Explanation
 from .labels import as_labels, number_classes
-from ..storage.saveable import Saveable
+from ..text.estimator import TextEstimator
 from ..text.inputs import as_text, as_texts
 
 # %% ../../nbs/api/classify/classifier.ipynb #30fd7415
@@ -68,8 +67,8 @@ def _is_pretrained(model: object) -> bool:
         "Hugging Face encoder's folder or full name, such as 'distilbert/distilroberta-base'."
     )
 
-# %% ../../nbs/api/classify/classifier.ipynb #68856a2b
-class TextClassifier(Saveable, ClassifierMixin, BaseEstimator):
+# %% ../../nbs/api/classify/classifier.ipynb #a7dabeba
+class TextClassifier(ClassifierMixin, TextEstimator):
     """Learn to label texts.
 
     `model` is "ngram", "bow", "cnn", "rnn", "lstm" or "transformer", or the name or folder of a
@@ -189,9 +188,3 @@ class TextClassifier(Saveable, ClassifierMixin, BaseEstimator):
         backend = new_backend(copy(self).set_params(model=name), {name: _PRETRAINED})
         backend.model = self.model
         return backend
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags

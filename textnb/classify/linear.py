@@ -75,7 +75,7 @@ def _trust(held_out: list[Floats], folds: list[NDArray[np.bool_]], y: NDArray[np
     tested, answers = np.unique(np.concatenate([y[held] for held in folds]), return_inverse=True)
     return blend(np.concatenate(held_out)[:, tested], answers, FIRST_GUESS, LEAST_TRUST)
 
-# %% ../../nbs/api/classify/linear.ipynb #c5bd44c2
+# %% ../../nbs/api/classify/linear.ipynb #0fa4c776
 MANY_WEIGHTS, MAX_WEIGHTS = 2**23, 2**26
 
 
@@ -127,12 +127,13 @@ class NgramBackend:
     def explain(self, text: str, target: int) -> tuple[list[str], Floats]:
         """Share out, among the tokens, the lead of the target's logit over the others' mean."""
         scan, trie = scan_words([text]), self.vectorizer.trie_
-        counts = trie.count(scan, np.float32)
+        encoded = trie.encode(scan)
+        counts = trie.count(*encoded, np.float32)
         pulls = weigh(counts.sign(), self.scales).data[:, None] * self.weights[counts.indices]
         lead = pulls[:, target] - np.delete(pulls, target, axis=1).mean(axis=1)
         each_time = lead / counts.data
         weights = np.zeros(len(scan.ids))
-        for n, columns in enumerate(trie.columns_at(scan.ids_in(trie.index), scan.offsets), 1):
+        for n, columns in enumerate(trie.columns_at(*encoded), 1):
             starts = np.flatnonzero(columns >= 0)
             shares = each_time[counts.indices.searchsorted(columns[starts])] / n
             for offset in range(n):

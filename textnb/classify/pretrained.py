@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WINDOW', 'Framed', 'PretrainedBackend']
 
-# %% ../../nbs/api/classify/pretrained.ipynb #f7afaa73
+# %% ../../nbs/api/classify/pretrained.ipynb #2cf53c40
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,13 +17,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from tqdm.auto import tqdm
 
 from ..checks import check_count, check_positive
 from .attribution import integrated_gradients
 from .windows import Text, all_windows, pooled_logits, window_batch
 from ..models.encoder import EncoderClassifier, MeanState, fit_head
 from ..pretrained import load_pretrained
+from ..progress import progress_bar
 from ..training import Batch, Epoch, History, accelerator, bucket, pad, seeded, train
 
 # %% ../../nbs/api/classify/pretrained.ipynb #2eaaaa29
@@ -60,7 +60,7 @@ def _window(encoder: Any, tokenizer: Any) -> int:
 def _loss(network: nn.Module, ids: Tensor, mask: Tensor, pooling: Tensor, y: Tensor) -> Tensor:
     return cross_entropy(pooling @ network(ids, mask), y)
 
-# %% ../../nbs/api/classify/pretrained.ipynb #bced2d30
+# %% ../../nbs/api/classify/pretrained.ipynb #ded5a330
 @dataclass(eq=False)
 class PretrainedBackend:
     """Lesson 17's classifier, for the encoder with the Hub name or in the folder `model`.
@@ -139,12 +139,11 @@ class PretrainedBackend:
     def _pooled(self, network: nn.Module, texts: Sequence[Text]) -> Tensor:
         """The output of `network` for each whole text."""
         groups = bucket([len(text) for text in texts], 64, _MOST_TOKENS // 2)
-        hidden = None if self.progress else True  # None keeps the bar out of a log file
         framed = Framed(network, *_frame(self.tokenizer_)).to(accelerator().device)
         try:
             outputs = [
                 pooled_logits(framed, [texts[row] for row in rows], self.window_)
-                for rows in tqdm(groups, "Reading", leave=False, delay=1, disable=hidden)
+                for rows in progress_bar("Reading", self.progress, groups)
             ]
         finally:
             framed.cpu()

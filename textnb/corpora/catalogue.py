@@ -17,7 +17,7 @@ from .negation import negation
 from .numbers import numbers
 from .reviews import reviews
 
-# %% ../../nbs/api/corpora/catalogue.ipynb #04af274e
+# %% ../../nbs/api/corpora/catalogue.ipynb #72d40274
 _READERS: dict[str, Callable[[], pd.DataFrame]] = {
     "imdb": partial(reviews, "imdb"),
     "rotten_tomatoes": partial(reviews, "rotten_tomatoes"),
@@ -39,6 +39,8 @@ def _whole(name: str, headers: bool) -> pd.DataFrame:
 def load_corpus(name: str, split: str | None = None, *, headers: bool = False) -> pd.DataFrame:
     """The rows of a corpus in `split`: "train", "valid", "test", or None for all of them.
 
+    "imdb", "rotten_tomatoes", "manuals", "numbers" and "negation" come with the install.
+    "newsgroups", "shakespeare", "multi30k" and "scitldr" are downloaded on first use.
     Labels come mixed, in the same order every time, so `.head(n)` is a fair sample.
     `headers=True` keeps the headers, signatures and quoted lines of `newsgroups`.
     """

@@ -14,13 +14,17 @@ from num2words import num2words
 
 from .splits import split_by_hash
 
-# %% ../../nbs/api/corpora/numbers.ipynb #7eaa75e9
+# %% ../../nbs/api/corpora/numbers.ipynb #f6f85913
 _LISTS, _LONGEST_LIST = 20_000, 3
 
 
 @cache
 def spelled(number: int, language: str) -> str:
     """A number in words, in "en" or "de". It has no commas, which separate a list's numbers."""
+    thousands, rest = divmod(number, 1000)
+    if 0 < thousands < 1000 and rest:  # num2words is slow, and these two halves are remembered
+        joint = "" if language == "de" else " and " if rest < 100 else " "
+        return spelled(1000 * thousands, language) + joint + spelled(rest, language)
     return num2words(number, lang=language).replace(",", "")
 
 

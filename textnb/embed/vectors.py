@@ -20,7 +20,7 @@ from ..storage.saveable import Saveable
 from ..text.inputs import as_text, as_texts
 from ..text.tokens import normalize
 
-# %% ../../nbs/api/embed/vectors.ipynb #b0987799
+# %% ../../nbs/api/embed/vectors.ipynb #3579eefb
 Floats = NDArray[np.float32]
 
 
@@ -31,7 +31,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 class WordVectors(Saveable):
-    """`words`, and a read-only array `vectors` with a row for each.
+    """Words and their vectors: `words`, and a read-only array `vectors` with a row for each.
 
     `index` maps a word to its row. A word that is not there as typed is looked up as `textnb.words`
     would spell it, so "King" finds "king".

@@ -5,23 +5,21 @@
 # %% auto #0
 __all__ = ['SHARDS', 'MODELS', 'Word2Vec']
 
-# %% ../../nbs/api/embed/word2vec.ipynb #999754e6
+# %% ../../nbs/api/embed/word2vec.ipynb #b8846b32
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from tqdm.auto import tqdm
 
 from ..checks import as_seed, check_count, check_memory, check_positive
 from .vectors import WordVectors
 from ..kernels import word2vec as kernel
 from ..kernels.threads import thread_count
 from ..kernels.word2vec import BOUNDARY, Floats, Ints
-from ..storage.saveable import Saveable
+from ..progress import progress_bar
+from ..text.estimator import TextEstimator
 from ..text.scan import Scan, scan_words
 from ..text.vocabulary import by_frequency
 
@@ -88,9 +86,9 @@ def _on_each_thread(
     for other in others:
         other.result()
 
-# %% ../../nbs/api/embed/word2vec.ipynb #c5e6495e
-class Word2Vec(Saveable, BaseEstimator):
-    """Learn a vector for each of the `words` in some texts. `fit` leaves them in `vectors_`.
+# %% ../../nbs/api/embed/word2vec.ipynb #5083da7d
+class Word2Vec(TextEstimator):
+    """Learn a vector for each word of some texts. `fit` leaves a `WordVectors` in `vectors_`.
 
     model: "skipgram" predicts a word from each of its neighbours, and "cbow" from their mean.
     dim: the width of a vector.
@@ -189,15 +187,7 @@ class Word2Vec(Saveable, BaseEstimator):
         def merge(shards: int, thread: int) -> None:
             kernel.merge_shards(table, space, shards, thread, threads)
 
-        layout = "Word2Vec {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        bar = tqdm(
-            total=1.0,
-            bar_format=layout,
-            leave=False,
-            delay=1,
-            disable=None if self.progress else True,
-        )
-        with bar, ThreadPoolExecutor(threads) as pool:
+        with progress_bar("Word2Vec", self.progress) as bar, ThreadPoolExecutor(threads) as pool:
             for done, stream, starts in _rounds(corpus, stretch, self.epochs, rng):
                 rate = float(self.learning_rate or MODELS[self.model]) * (1 - done)
                 seeds = rng.integers(2**62, size=SHARDS).tolist()
@@ -205,9 +195,3 @@ class Word2Vec(Saveable, BaseEstimator):
                 _on_each_thread(pool, threads, merge, len(starts))
                 bar.update(done - bar.n)
         return table[:n_words, : self.dim].copy()
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags

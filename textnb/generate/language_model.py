@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'LanguageModel']
 
-# %% ../../nbs/api/generate/language_model.ipynb #a2ea1a80
+# %% ../../nbs/api/generate/language_model.ipynb #4611b407
 import math
 import os
 import warnings
@@ -15,9 +15,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags
 
 from .. import decoding
 from ..backends import new_backend
@@ -26,7 +24,7 @@ from ..decoding import Floats, Ids, Step
 from .streams import end_id, learn_stream, to_stream, token_names
 from ..models.kneser_ney import perplexity
 from ..models.ngram_tables import Stream
-from ..storage.saveable import Saveable
+from ..text.estimator import TextEstimator
 from ..text.inputs import as_text, as_texts
 from ..text.tokenizers import LookupTokenizer, Tokenizer, WordTokenizer
 from ..text.vocabulary import UNKNOWN
@@ -48,8 +46,8 @@ BACKENDS = {
     "transformer": "textnb.generate.neural:TransformerBackend",
 }
 
-# %% ../../nbs/api/generate/language_model.ipynb #4c490d0b
-class LanguageModel(Saveable, BaseEstimator):
+# %% ../../nbs/api/generate/language_model.ipynb #42f18981
+class LanguageModel(TextEstimator):
     """Give texts a probability, and write new ones.
 
     `model` is "ngram", "lstm" or "transformer". A setting left at None takes that model's own
@@ -284,8 +282,3 @@ class LanguageModel(Saveable, BaseEstimator):
     def _spell(self, tokens: Iterable[int], prompt: str, ids: list[int]) -> Iterator[str]:
         joins_on = prompt[-1:].strip() and ids[-1] != end_id(self.tokenizer_)
         return decoding.stream_text(tokens, self.tokenizer_.decode, ids[-1:] if joins_on else [])
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags

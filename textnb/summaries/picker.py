@@ -5,22 +5,21 @@
 # %% auto #0
 __all__ = ['SentencePicker']
 
-# %% ../../nbs/api/summaries/picker.ipynb #0b3884f4
+# %% ../../nbs/api/summaries/picker.ipynb #60ed4af9
 from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
-from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_count, check_positive
-from ..storage.saveable import Saveable
 from .extractive import extract
 from .scores import References, as_references, rouge, rouge_each
 from .sentences import split_sentences
+from ..text.estimator import TextEstimator
 from ..text.inputs import as_texts
 from ..text.vectorizer import NgramVectorizer
 
@@ -46,8 +45,8 @@ def _gains(documents: list[list[str]], references: list[list[str]]) -> NDArray[n
     scores = rouge_each(sentences, wanted, measures=["1"], tokenize="words")["ROUGE-1"]
     return (scores - scores.groupby(owners).transform("mean")).to_numpy()
 
-# %% ../../nbs/api/summaries/picker.ipynb #63f83138
-class SentencePicker(Saveable, BaseEstimator):
+# %% ../../nbs/api/summaries/picker.ipynb #a76bba0f
+class SentencePicker(TextEstimator):
     """An extractive summarizer that learns. Pass it, fitted, to `summarize` as the method.
 
     sentences: how many `predict` and `score` keep.

@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['References', 'as_references', 'rouge_each', 'rouge']
 
-# %% ../../nbs/api/summaries/scores.ipynb #43ffc3f7
+# %% ../../nbs/api/summaries/scores.ipynb #39c1173f
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import pandas as pd
 import regex
-from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenize import tokenize as standard_words
 from rouge_score.tokenizers import DefaultTokenizer
 
 from ..text.inputs import as_texts
 from ..text.tokens import words
 
-# %% ../../nbs/api/summaries/scores.ipynb #b992f9fa
+# %% ../../nbs/api/summaries/scores.ipynb #9576767c
 _STANDARD = DefaultTokenizer(use_stemmer=True)
 _PLAIN, _OTHER = regex.compile("[A-Za-z]"), regex.compile(r"[^\P{Letter}A-Za-z]")
 
@@ -29,20 +29,33 @@ def _stems(word: str) -> tuple[str, ...]:
     return tuple(_STANDARD.tokenize(word)) if word.isascii() else (word,) * word[0].isalnum()
 
 
-class _Tokenizer:
-    def __init__(self, kind: str) -> None:
-        if kind not in ("standard", "words"):
-            raise ValueError(f"tokenize must be 'standard' or 'words', not {kind!r}.")
-        self.kind = kind
-        self.tokenize = lru_cache(maxsize=64)(self._tokenize)  # a reference comes many times
-
-    def _tokenize(self, text: str) -> list[str]:
-        found = words(text) if self.kind == "words" else standard_words(text, None)
-        return [stem for word in found for stem in _stems(word)]
+def _tokens(kind: str, text: str) -> list[str]:
+    found = words(text) if kind == "words" else standard_words(text, None)
+    return [stem for word in found for stem in _stems(word)]
 
 
 def _is_mostly_dropped(text: str) -> bool:
     return not text.isascii() and len(_OTHER.findall(text)) > len(_PLAIN.findall(text))
+
+# %% ../../nbs/api/summaries/scores.ipynb #ca10f74f
+def _longest_common(first: list[str], second: list[str]) -> int:
+    places: dict[str, int] = defaultdict(int)
+    for place, token in enumerate(first):
+        places[token] |= 1 << place
+    row = ones = (1 << len(first)) - 1
+    for token in second:
+        matches = row & places[token]
+        row = ((row + matches) | (row - matches)) & ones
+    return len(first) - row.bit_count()
+
+
+def _f_score(measure: str, first: list[str], second: list[str]) -> float:
+    if measure == "L":
+        shared, total = _longest_common(first, second), len(first) + len(second)
+    else:
+        one, other = (Counter(zip(*(t[n:] for n in range(int(measure))))) for t in (first, second))
+        shared, total = (one & other).total(), one.total() + other.total()
+    return 200 * shared / max(total, 1)
 
 # %% ../../nbs/api/summaries/scores.ipynb #084b8d0d
 References = Iterable[str] | Iterable[Iterable[str]]
@@ -67,7 +80,7 @@ def as_references(references: References, count: int) -> list[list[str]]:
         )
     return rows
 
-# %% ../../nbs/api/summaries/scores.ipynb #a018d808
+# %% ../../nbs/api/summaries/scores.ipynb #3652f3cc
 def rouge_each(
     summaries: Iterable[str],
     references: References,
@@ -80,21 +93,29 @@ def rouge_each(
     wanted = as_references(references, len(written))
     if not measures or not set(measures) <= set("123456789L"):
         raise ValueError(f"measures must be some of '1' to '9' and 'L', not {measures!r}.")
-    names = [f"rouge{measure}" for measure in measures]
-    scorer = RougeScorer(names, tokenizer=_Tokenizer(tokenize))
+    if tokenize not in ("standard", "words"):
+        raise ValueError(f"tokenize must be 'standard' or 'words', not {tokenize!r}.")
     if tokenize == "standard" and any(_is_mostly_dropped(row[0]) for row in wanted):
         warnings.warn(
             "Standard ROUGE ignores every letter but a to z, and some references are mostly in "
             "other letters. Pass tokenize='words'.",
             stacklevel=2,
         )
-    best = map(scorer.score_multi, wanted, written)
-    scores = [[100.0 * row[name].fmeasure for name in names] for row in best]
+    tokens = lru_cache(maxsize=64)(partial(_tokens, tokenize))  # a text comes several times
+    scores = [
+        [max(_f_score(measure, tokens(summary), tokens(r)) for r in row) for measure in measures]
+        for summary, row in zip(written, wanted)
+    ]
     return pd.DataFrame(scores, columns=[f"ROUGE-{measure}" for measure in measures])
 
 
 def rouge(
     summaries: Iterable[str], references: References, *, tokenize: str = "standard"
 ) -> pd.Series:
-    """ROUGE-1, ROUGE-2 and ROUGE-L, from 0 to 100: the means of `rouge_each`."""
+    """The F-scores of ROUGE-1, ROUGE-2 and ROUGE-L, from 0 to 100, averaged over the summaries.
+
+    references: for each summary, one reference or a list, of which the best counts.
+    tokenize: "standard" (English letters and digits, stemmed, as in papers) or "words"
+        (`textnb.words`, for any script).
+    """
     return rouge_each(summaries, references, tokenize=tokenize).mean()

@@ -21,14 +21,17 @@ from .inputs import as_texts
 from .scan import Rule, scan_bytes
 from .tokenizers import Tokenizer
 
-# %% ../../nbs/api/text/bpe.ipynb #b13ae788
+# %% ../../nbs/api/text/bpe.ipynb #e09326f4
 _PIECES = Rule(str, ((SPACE, r"\s"), (LETTER, r"\p{L}"), (NUMBER, r"\p{N}")), piece_spans)
 _PIECES_A_TASK = 10_000
 MAX_TRAINING_BYTES = 2**29  # in a corpus's distinct pieces; keeps the kernel's indices in 32 bits
 
 
 class BPETokenizer(Tokenizer):
-    """Byte-level byte-pair encoding. No token is unknown, and no id is kept for padding."""
+    """Byte-level byte-pair encoding. No token is unknown, and no id is kept for padding.
+
+    Make one with `train` or `from_pretrained`.
+    """
 
     def __init__(self, vocabulary: Sequence[bytes], merges: Sequence[tuple[int, int]]) -> None:
         """`vocabulary` gives each id's bytes, and `merges` the pairs of ids, in learned order."""
@@ -82,5 +85,6 @@ class BPETokenizer(Tokenizer):
         map_on_threads(lambda task: apply_merges(symbols, task, self._table), tasks)
         return expand(symbols, spans, pieces, offsets)
 
-    def _spell(self, token_id: int) -> bytes:
-        return self.vocabulary[token_id]
+    @property
+    def _spellings(self) -> list[bytes]:
+        return self.vocabulary

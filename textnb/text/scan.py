@@ -21,12 +21,12 @@ from ..kernels.threads import map_on_threads
 from .inputs import as_texts
 from .tokens import LETTER, MARK, normalize
 
-# %% ../../nbs/api/text/scan.ipynb #13bc7289
+# %% ../../nbs/api/text/scan.ipynb #b68bc6d2
 @dataclass(frozen=True, eq=False)
 class Scan:
     """A tokenized corpus: text `t` is the tokens numbered `ids[offsets[t]:offsets[t + 1]]`."""
 
-    tokens: list[str]  # distinct, in order of first appearance
+    tokens: list[str]  # distinct
     ids: Ids
     offsets: Offsets
 
@@ -37,7 +37,14 @@ class Scan:
     def ids_in(self, index: Mapping[str, int], missing: int = -1) -> Ids:
         """`ids` as another vocabulary numbers them, with `missing` for the tokens that it lacks."""
         theirs = map(index.get, self.tokens, repeat(missing))
-        return np.fromiter(theirs, np.int32, len(self.tokens)).take(self.ids)
+        return np.fromiter(theirs, np.int32, len(self.tokens))[self.ids]
+
+    def alphabetical(self) -> "Scan":
+        """The same corpus, with its tokens numbered in alphabetical order."""
+        order = sorted(range(len(self.tokens)), key=self.tokens.__getitem__)
+        ranks = np.empty(len(order), np.int32)
+        ranks[order] = np.arange(len(order))
+        return Scan([self.tokens[n] for n in order], ranks[self.ids], self.offsets)
 
 # %% ../../nbs/api/text/scan.ipynb #1932af4c
 Classes = tuple[tuple[int, str], ...]  # each kind with its character class
@@ -52,7 +59,7 @@ def _kind_table(classes: Classes, size: int) -> Bytes:
             table[run.start() : run.end()] = kind
     return table
 
-# %% ../../nbs/api/text/scan.ipynb #8c32b15f
+# %% ../../nbs/api/text/scan.ipynb #d87f8c0f
 CHUNK = 1_000_000  # characters
 MAX_BYTES = 2**31 - 1 - kernel.PADDING  # in one text, and in the distinct tokens of a corpus
 
@@ -86,8 +93,11 @@ def _scan_chunk(texts: Sequence[str], rule: Rule) -> ByteScan:
     encoded = [rule.prepare(text).encode("utf-8", "surrogatepass") for text in texts]
     bounds = np.array([0, *accumulate(map(len, encoded))], np.int64)
     _check_size(bounds[-1])
-    data = np.frombuffer(bytearray().join([*encoded, bytes(kernel.PADDING)]), np.uint8)
-    table = _kind_table(rule.classes, 0x10000 if data.max() < 0xF0 else 0x110000)
+    joined = bytearray().join([*encoded, bytes(kernel.PADDING)])
+    data = np.frombuffer(joined, np.uint8)
+    table = _kind_table(
+        rule.classes, 0x10000 if joined.isascii() or data.max() < 0xF0 else 0x110000
+    )
     spans, offsets = rule.find_spans(data, kernel.byte_kinds(data, table), bounds)
     ids, firsts = kernel.number_spans(data, spans)
     data, spans = kernel.pack(data, firsts)
@@ -140,14 +150,15 @@ def scan_words(texts: Iterable[str]) -> Scan:
     spaced = data.tobytes().decode("utf-8", "surrogatepass").rstrip(" ")
     return Scan(spaced.split(" ") if spaced else [], ids, offsets)
 
-# %% ../../nbs/api/text/scan.ipynb #0981a0e3
+# %% ../../nbs/api/text/scan.ipynb #bb0b9b4d
 def scan_characters(texts: Iterable[str]) -> Scan:
     """The characters of every text."""
     checked = as_texts(texts)
-    joined = "".join(checked)
-    tokens = list(dict.fromkeys(joined))
-    points = [ord(token) for token in tokens]
-    numbers = np.empty(max(points, default=0) + 1, np.int32)
-    numbers[points] = range(len(tokens))
-    ids = numbers[np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")]
-    return Scan(tokens, ids, np.array([0, *accumulate(map(len, checked))], np.int64))
+    points = np.frombuffer("".join(checked).encode("utf-32-le", "surrogatepass"), "<u4")
+    seen = np.zeros(points.max(initial=0) + 1, bool)
+    seen[points] = True
+    distinct = np.flatnonzero(seen)
+    numbers = np.empty(len(seen), np.int32)
+    numbers[distinct] = np.arange(len(distinct))
+    offsets = np.array([0, *accumulate(map(len, checked))], np.int64)
+    return Scan(list(map(chr, distinct.tolist())), numbers[points], offsets)

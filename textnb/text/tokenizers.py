@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Tokenizer', 'LookupTokenizer', 'CharTokenizer', 'WordTokenizer']
 
-# %% ../../nbs/api/text/tokenizers.ipynb #c6926e40
+# %% ../../nbs/api/text/tokenizers.ipynb #c724796f
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -21,7 +22,7 @@ from .inputs import as_text
 from .scan import Scan, scan_characters, scan_words
 from .vocabulary import PAD, UNKNOWN, Vocabulary, by_frequency
 
-# %% ../../nbs/api/text/tokenizers.ipynb #c799711c
+# %% ../../nbs/api/text/tokenizers.ipynb #e7a7d556
 class Tokenizer(Saveable, ABC):
     """The methods that `CharTokenizer`, `WordTokenizer` and `BPETokenizer` share."""
 
@@ -31,8 +32,9 @@ class Tokenizer(Saveable, ABC):
     def encode_flat(self, texts: Iterable[str]) -> tuple[Ids, Offsets]:
         """All the texts' ids in one array: text `t` is `ids[offsets[t]:offsets[t + 1]]`."""
 
+    @property
     @abstractmethod
-    def _spell(self, token_id: int) -> bytes: ...
+    def _spellings(self) -> list[bytes]: ...
 
     @property
     def vocab_size(self) -> int:
@@ -56,23 +58,26 @@ class Tokenizer(Saveable, ABC):
 
     def token_bytes(self, token_id: int) -> bytes:
         """The UTF-8 bytes that an id adds to a text. They may be part of a character."""
+        return self._spell([token_id])
+
+    def _spell(self, ids: Iterable[int]) -> bytes:
         try:
-            token_id = operator.index(token_id)
-        except TypeError:
+            checked = list(map(operator.index, ids))
+        except TypeError as error:
             raise TypeError(
-                f"An id must be a whole number, not {token_id!r:.40}. "
-                "Decode one text's ids at a time."
+                f"An id must be a whole number, but {error}. Decode one text's ids at a time."
             ) from None
-        if not 0 <= token_id < len(self.tokens):
-            raise ValueError(
-                f"{token_id} is not an id of this tokenizer, whose ids run from 0 to "
-                f"{self.vocab_size - 1}. Decode with the tokenizer that did the encoding."
-            )
-        return self._spell(token_id)
+        for token_id in (min(checked, default=0), max(checked, default=0)):
+            if not 0 <= token_id < len(self.tokens):
+                raise ValueError(
+                    f"{token_id} is not an id of this tokenizer, whose ids run from 0 to "
+                    f"{self.vocab_size - 1}. Decode with the tokenizer that did the encoding."
+                )
+        return b"".join(map(self._spellings.__getitem__, checked))
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text that the ids stand for. Bytes that make up no character become U+FFFD."""
-        data = b"".join(map(self.token_bytes, ids))
+        data = self._spell(ids)
         try:
             return data.decode("utf-8", "surrogatepass")
         except UnicodeDecodeError:
@@ -81,7 +86,7 @@ class Tokenizer(Saveable, ABC):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.vocab_size:,} tokens>"
 
-# %% ../../nbs/api/text/tokenizers.ipynb #ea6a3cef
+# %% ../../nbs/api/text/tokenizers.ipynb #c894ee0d
 class LookupTokenizer(Tokenizer):
     """A fixed way to cut texts, and a vocabulary of the tokens worth keeping."""
 
@@ -125,19 +130,27 @@ class LookupTokenizer(Tokenizer):
         scan = self.scan([as_text(text)])
         return [scan.tokens[n] for n in scan.ids.tolist()]
 
-    def _spell(self, token_id: int) -> bytes:
-        spelling = "" if token_id == PAD else self.separator + self.tokens[token_id]
-        return spelling.encode("utf-8", "surrogatepass")
+    @cached_property
+    def _spellings(self) -> list[bytes]:
+        spellings = [(self.separator + t).encode("utf-8", "surrogatepass") for t in self.tokens]
+        spellings[PAD] = b""
+        return spellings
 
-# %% ../../nbs/api/text/tokenizers.ipynb #022c5470
+# %% ../../nbs/api/text/tokenizers.ipynb #3fca3a51
 class CharTokenizer(LookupTokenizer):
-    """One token for each character, capitals and spaces included."""
+    """One token for each character, capitals and spaces included.
+
+    Make one with `train`. Id 0 is padding, and 1 stands for any unknown token.
+    """
 
     scan = staticmethod(scan_characters)
 
-# %% ../../nbs/api/text/tokenizers.ipynb #eaf4e447
+# %% ../../nbs/api/text/tokenizers.ipynb #d07bf00c
 class WordTokenizer(LookupTokenizer):
-    """One token for each of a text's `words`."""
+    """One token for each of a text's `words`.
+
+    Make one with `train`. Id 0 is padding, and 1 stands for any unknown token.
+    """
 
     separator = " "
     scan = staticmethod(scan_words)

@@ -19,7 +19,7 @@ from ..kernels.ngrams import LOW, NO_KEY, Int32s, Int64s
 from ..kernels.threads import map_on_threads
 from .scan import Scan
 
-# %% ../../nbs/api/text/trie.ipynb #633f55ac
+# %% ../../nbs/api/text/trie.ipynb #f8dad079
 BLOCK = 2**16  # tokens counted at a time: few enough to stay in the processor's cache
 MAX_NODES = 2**31 - 1
 
@@ -40,8 +40,10 @@ def _hash_table(keys: Int64s) -> Int32s:
 def _grow(ids: Int32s, offsets: Int64s, n_tokens: int, longest: int) -> list[Int64s]:
     """The keys of all the n-grams in the texts: one array for each length, from 0."""
     levels = [np.array([NO_KEY]), np.arange(n_tokens, dtype=np.int64)]
-    nodes, last_node = ids + 1, n_tokens
+    last_node = n_tokens
     for n in range(2, longest + 1):
+        if n == 2:
+            nodes = ids + 1
         keys = kernel.extend(nodes, ids, offsets, n)
         distinct = _distinct(keys)
         if last_node + len(distinct) > MAX_NODES:
@@ -53,7 +55,7 @@ def _grow(ids: Int32s, offsets: Int64s, n_tokens: int, longest: int) -> list[Int
         last_node += len(distinct) - 1
     return levels
 
-# %% ../../nbs/api/text/trie.ipynb #84eab6c4
+# %% ../../nbs/api/text/trie.ipynb #2317c000
 class NgramTrie:
     """N-grams of up to `longest` tokens, with a column for each counted one."""
 
@@ -67,14 +69,10 @@ class NgramTrie:
 
     @classmethod
     def from_scan(cls, scan: Scan, shortest: int, longest: int) -> Self:
-        """All the n-grams of `shortest` to `longest` tokens in a scanned corpus."""
-        tokens = sorted(scan.tokens)
-        index = dict(zip(tokens, range(len(tokens))))
-        levels = _grow(scan.ids_in(index), scan.offsets, len(tokens), longest)
+        """All the n-grams of `shortest` to `longest` tokens in an alphabetical scan."""
+        levels = _grow(scan.ids, scan.offsets, len(scan.tokens), longest)
         counted = np.repeat(np.arange(longest + 1) >= shortest, [len(keys) for keys in levels])
-        trie = cls(tokens, np.concatenate(levels), counted, longest)
-        trie.index = index
-        return trie
+        return cls(scan.tokens, np.concatenate(levels), counted, longest)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -99,9 +97,12 @@ class NgramTrie:
             self.columns.take(nodes, out=columns[n - 1], mode="clip")  # "clip" spares a copy
         return columns
 
-    def count(self, scan: Scan, dtype: DTypeLike) -> csr_matrix:
+    def encode(self, scan: Scan) -> tuple[Int32s, Int64s]:
+        """The scan's ids and offsets, with tokens numbered as here, and -1 for unknown ones."""
+        return scan.ids_in(self.index), scan.offsets
+
+    def count(self, ids: Int32s, offsets: Int64s, dtype: DTypeLike) -> csr_matrix:
         """How often each n-gram occurs in each text: (texts, columns)."""
-        ids, offsets = scan.ids_in(self.index), scan.offsets
         n_texts = len(offsets) - 1
         starts = np.zeros(n_texts + 1, np.int64)  # each row's size at first, then where it starts
 
@@ -112,16 +113,18 @@ class NgramTrie:
             row = np.arange(stop - first, dtype=np.int64).repeat(bounds[1:] - bounds[:-1])
             cells = (row << 32 | columns).ravel()  # a column of -1 makes a cell of -1
             cells.sort()
-            return kernel.tally(cells, starts[first + 1 : stop + 1])
+            columns, counts = kernel.tally(cells, starts[first + 1 : stop + 1])
+            return columns.copy(), counts.copy()  # they are the starts of longer arrays
 
-        cuts = offsets.searchsorted(np.arange(BLOCK, len(ids), BLOCK)).tolist()
+        cuts = [int(offsets.searchsorted(cut)) for cut in range(BLOCK, len(ids), BLOCK)]
         if self.longest > 1:
             _ = self._slots  # built before the threads start, so that it is built once
         columns, counts = zip(*map_on_threads(count_block, list(pairwise([0, *cuts, n_texts]))))
+        indices = np.concatenate(columns)
         data = np.concatenate(counts, dtype=dtype, casting="unsafe")
-        return csr_matrix(
-            (data, np.concatenate(columns), starts.cumsum()), (n_texts, self.n_columns)
-        )
+        # SciPy would search 64-bit starts to see whether they fit in 32.
+        row_starts = starts.cumsum(dtype=np.int32 if len(data) < 2**31 else np.int64)
+        return csr_matrix((data, indices, row_starts), (n_texts, self.n_columns))
 
     def select(self, keep: NDArray[np.bool_]) -> Self:
         """A trie of the columns where `keep` is true, and of no more nodes than they need."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ORDER', 'NgramVectorizer']
 
-# %% ../../nbs/api/text/vectorizer.ipynb #6c5e1a0e
+# %% ../../nbs/api/text/vectorizer.ipynb #a8c8a217
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral, Real
@@ -14,13 +14,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_count
-from ..storage.saveable import Saveable
-from .scan import Scan, scan_words
+from ..kernels.scan import Ids, Offsets
+from .estimator import TextEstimator
+from .scan import scan_words
 from .trie import NgramTrie
 
 # %% ../../nbs/api/text/vectorizer.ipynb #c9fda7a8
@@ -62,11 +62,11 @@ def _check_min_df(min_df: Any) -> None:
             f"not {min_df!r}."
         )
 
-# %% ../../nbs/api/text/vectorizer.ipynb #a28afb7d
-class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+# %% ../../nbs/api/text/vectorizer.ipynb #fa45920f
+class NgramVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn texts into a SciPy CSR matrix with a row for each text and a column for each n-gram.
 
-    ngram_range: the shortest and the longest n-gram, at most `MAX_ORDER`.
+    ngram_range: the shortest and the longest n-gram, at most 20.
     min_df: keep the n-grams that occur in at least this many texts (a float: this share).
     max_features: of those, keep only this many of the most frequent.
     binary: record 1 for an n-gram that occurs, however often.
@@ -102,14 +102,14 @@ class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_outpu
         _check_dtype(self.dtype)
         if self.max_features is not None:
             check_count("max_features", self.max_features)
-        scan = scan_words(texts)
+        scan = scan_words(texts).alphabetical()
         trie = NgramTrie.from_scan(scan, int(self.ngram_range[0]), int(self.ngram_range[1]))
         if not trie.n_columns:
             raise ValueError(
                 f"texts has nothing to count: no text has {self.ngram_range[0]} or more tokens. "
                 "Check that these are the texts, and the first number of ngram_range."
             )
-        counts = self._count(trie, scan)
+        counts = self._count(trie, scan.ids, scan.offsets)
         keep = self._frequent(counts)
         self._set_trie(trie)
         return self.restrict(counts, keep)
@@ -126,7 +126,8 @@ class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_outpu
 
     def transform(self, texts: Iterable[str]) -> csr_matrix:
         """Count the learned n-grams in each text."""
-        return self._count(self._fitted_trie(), scan_words(texts))
+        trie = self._fitted_trie()
+        return self._count(trie, *trie.encode(scan_words(texts)))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Each column's n-gram, with spaces between its tokens."""
@@ -150,8 +151,8 @@ class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_outpu
         self.trie_ = trie
         self.__dict__.pop("vocabulary_", None)
 
-    def _count(self, trie: NgramTrie, scan: Scan) -> csr_matrix:
-        counts = trie.count(scan, self.dtype)
+    def _count(self, trie: NgramTrie, ids: Ids, offsets: Offsets) -> csr_matrix:
+        counts = trie.count(ids, offsets, self.dtype)
         if self.binary:
             counts.data.fill(1)
         return counts
@@ -172,9 +173,3 @@ class NgramVectorizer(Saveable, TransformerMixin, BaseEstimator, auto_wrap_outpu
             totals = np.bincount(counts.indices, counts.data, n_columns) * keep
             keep[np.argsort(-totals, kind="stable")[self.max_features :]] = False
         return keep
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags

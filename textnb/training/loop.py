@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'BatchSource', 'mean_loss', 'train']
 
-# %% ../../nbs/api/training/loop.ipynb #f2f6dea2
+# %% ../../nbs/api/training/loop.ipynb #d4af28fc
 import itertools
 import math
 import time
@@ -17,9 +17,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
-from tqdm.auto import tqdm
 
 from ..checks import check_count, check_positive
+from ..progress import progress_bar
 from .batches import Batch
 from .devices import accelerator, device_of, seeded
 from .history import History, Validation
@@ -105,7 +105,7 @@ class _Validator:
         elif self.misses >= self.patience:
             history.stopped = "early"
 
-# %% ../../nbs/api/training/loop.ipynb #97f5868e
+# %% ../../nbs/api/training/loop.ipynb #fab45cc5
 def train(
     model: nn.Module,
     batches: BatchSource,
@@ -172,7 +172,7 @@ def train(
         history.losses.append(number)
         history.gradient_norms.append(length)
 
-    bar = _progress_bar(progress and runner.is_local_main_process)
+    bar = progress_bar("Training", progress and runner.is_local_main_process)
     try:
         with seeded(team.start(model, random_state)) as rng, torch.enable_grad():
             torch.manual_seed(torch.initial_seed() + team.rank)  # each has its own dropout
@@ -208,9 +208,3 @@ def train(
         model.zero_grad()
         model.to(home).eval()
     return history
-
-
-def _progress_bar(show: bool) -> tqdm:
-    layout = "Training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    # disable=None shows the bar in a terminal or a notebook, and keeps it out of a log file.
-    return tqdm(total=1.0, bar_format=layout, leave=False, delay=1, disable=None if show else True)

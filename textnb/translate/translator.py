@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TOKENS', 'BACKENDS', 'Backend', 'Translator', 'as_pairs']
 
-# %% ../../nbs/api/translate/translator.ipynb #f6030017
+# %% ../../nbs/api/translate/translator.ipynb #02e7d36a
 import os
 import warnings
 from collections.abc import Iterable
@@ -15,7 +15,6 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
@@ -23,8 +22,8 @@ from ..backends import new_backend
 from ..checks import check_count
 from ..models.seq2seq import END
 from ..rewriter import Written
-from ..storage.saveable import Saveable
 from ..text.bpe import BPETokenizer
+from ..text.estimator import TextEstimator
 from ..text.inputs import as_text, as_texts
 from ..text.scan import scan_words
 from .scores import bleu
@@ -87,8 +86,8 @@ BACKENDS = {
     "lstm": "textnb.translate.lstm:LSTMBackend",
 }
 
-# %% ../../nbs/api/translate/translator.ipynb #0a9e1a0a
-class Translator(Saveable, BaseEstimator):
+# %% ../../nbs/api/translate/translator.ipynb #c9854821
+class Translator(TextEstimator):
     """Learn to translate from pairs of texts.
 
     `model` is "transformer" or "lstm". A setting left at None takes that model's own default,
@@ -246,8 +245,6 @@ class Translator(Saveable, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
         tags.target_tags.required = True
         return tags
 
