@@ -53,7 +53,7 @@ def _guess(raw: bytes) -> str | None:
         return chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
     return _guess_with_old_chardet(raw)
 
-# %% ../../nbs/api/files/content.ipynb #e6ef7d7a
+# %% ../../nbs/api/files/content.ipynb #bc000ab1
 _OLD_NAMES = {
     **dict.fromkeys(["Windows-1252", "ISO-8859-1"], "cp1252"),
     **dict.fromkeys(["SHIFT_JIS", "CP932"], "cp932"),
@@ -65,7 +65,7 @@ _OLD_NAMES = {
 def _guess_with_old_chardet(raw: bytes) -> str | None:
     with suppress(UnicodeDecodeError):
         codecs.utf_8_decode(raw)  # lets a cut last character by, for decode to report
-        return None if raw.count(0) > len(raw) / 100 else "utf-8"
+        return None if raw.count(0) > len(raw) / 10 else "utf-8"
     lines = islice((line for line in io.BytesIO(raw) if not line.isascii()), 100)
     guesses = chardet.detect_all(b"".join(lines)[:200_000], ignore_threshold=True)
     return next(filter(None, (_OLD_NAMES.get(str(guess["encoding"])) for guess in guesses)), None)
