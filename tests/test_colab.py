@@ -1,4 +1,4 @@
-"""The install cell, the links to Colab, and the promise to upgrade nothing there."""
+"""The install cell, the links to Colab, and what an install upgrades there."""
 
 from configparser import ConfigParser
 
@@ -35,7 +35,7 @@ def test_colab_opens_notebooks_from_github_alone():
     assert link("https://example.org/OWNER/NAME", "index.ipynb") is None
 
 
-def test_every_requirement_admits_the_version_that_colab_has():
+def test_every_requirement_but_chardet_admits_the_version_that_colab_has():
     lines = (ROOT / "tests/system/colab.txt").read_text(encoding="utf-8").splitlines()
     pins = [line.split("==") for line in lines if not line.startswith("#")]
     colab = {canonicalize_name(name): version for name, version in pins}
@@ -44,7 +44,7 @@ def test_every_requirement_admits_the_version_that_colab_has():
     absent = set()
     for requirement in map(Requirement, settings["DEFAULT"]["requirements"].split()):
         if (name := canonicalize_name(requirement.name)) in colab:
-            assert colab[name] in requirement.specifier, requirement
+            assert colab[name] in requirement.specifier or name == "chardet", requirement
         else:
             absent.add(name)
     # A new requirement is either pinned in colab.txt, or named here as one that Colab lacks.

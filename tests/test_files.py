@@ -7,7 +7,6 @@ import json
 import random
 import zipfile
 
-import chardet
 import openpyxl
 import pandas as pd
 import pytest
@@ -16,9 +15,6 @@ from textnb import load_corpus, read_texts
 
 # A warning that a test does not expect is a failure.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
-OLD_CHARDET_MISSES = pytest.mark.xfail(
-    chardet.__version__.startswith("5."), reason="too few Japanese letters for chardet 5"
-)
 
 ROWS = [
     ["Un café, s’il vous plaît", "pos"],
@@ -243,7 +239,7 @@ def test_a_refusal_names_the_file_and_the_cause(read, name, content, options, me
     [
         ("Отличный фильм", "cp1251"),
         ("この映画はとても面白くて、最後まで飽きませんでした。もう一度見たいです。", "shift_jis"),
-        pytest.param("A mostly English review of テスト", "shift_jis", marks=OLD_CHARDET_MISSES),
+        ("A mostly English review of テスト", "shift_jis"),
         ("这部电影很好", "gbk"),
         ("정말 좋은 영화입니다", "euc-kr"),
     ],

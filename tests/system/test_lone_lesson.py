@@ -24,7 +24,7 @@ boxes = [w.children for w in ipywidgets.Widget.widgets.values() if isinstance(w,
 box.value = "An awful waste of turnips"
 assert "Verdict: neg" in screen.value and "turnips" in screen.value
 """
-READ_WITH_THE_OLD_CHARDET = """
+DECODE = """
 from textnb.files.content import decode
 for encoding in ["utf-8", "utf-16", "cp1252"]:
     assert decode("Un café, s’il vous plaît".encode(encoding)) == "Un café, s’il vous plaît"
@@ -100,7 +100,7 @@ def test_a_lone_lesson_installs_textnb_and_runs(python, repository, environment,
     with kernel(python, tmp_path / "content", environment) as run:
         assert "The install failed" in run(install, answer="no such file.whl")
         assert run(install, answer=f"git+{repository.as_uri()}") is None
-        for source in [*lesson, TYPE_INTO_THE_EXPLORER, READ_WITH_THE_OLD_CHARDET]:
+        for source in [*lesson, TYPE_INTO_THE_EXPLORER, DECODE]:
             assert run(source) is None, source
         capsys.readouterr()
         assert run(install) is None
@@ -111,4 +111,5 @@ def test_a_lone_lesson_installs_textnb_and_runs(python, repository, environment,
         assert run(install_cell(repository.as_uri())) is None
 
     after = versions(python)
-    assert "textnb" in after and before.items() <= after.items()
+    assert "textnb" in after
+    assert [name for name in before if before[name] != after[name]] == ["chardet"]

@@ -5,14 +5,10 @@
 # %% auto #0
 __all__ = ['MAX_BYTES', 'check_size', 'read_bytes', 'decode', 'numbered_lines', 'with_line_feeds']
 
-# %% ../../nbs/api/files/content.ipynb #b4e4f496
-import codecs
+# %% ../../nbs/api/files/content.ipynb #930377f1
 import gzip
-import inspect
 import io
 import zlib
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -43,37 +39,16 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"The gzip data is damaged or cut short ({error}).") from error
 
-# %% ../../nbs/api/files/content.ipynb #2711dd91
+# %% ../../nbs/api/files/content.ipynb #7d72126a
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030", "euc-kr"]
-_TAKES_OPTIONS = "include_encodings" in inspect.signature(chardet.detect).parameters
 
 
-def _guess(raw: bytes) -> str | None:
-    if _TAKES_OPTIONS:
-        return chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
-    return _guess_with_old_chardet(raw)
-
-# %% ../../nbs/api/files/content.ipynb #bc000ab1
-_OLD_NAMES = {
-    **dict.fromkeys(["Windows-1252", "ISO-8859-1"], "cp1252"),
-    **dict.fromkeys(["SHIFT_JIS", "CP932"], "cp932"),
-    **dict.fromkeys(["EUC-KR", "CP949"], "cp949"),
-    **{"UTF-16": "utf-16", "windows-1251": "cp1251", "GB2312": "gb18030"},
-}
-
-
-def _guess_with_old_chardet(raw: bytes) -> str | None:
-    with suppress(UnicodeDecodeError):
-        codecs.utf_8_decode(raw)  # lets a cut last character by, for decode to report
-        return None if raw.count(0) > len(raw) / 10 else "utf-8"
-    lines = islice((line for line in io.BytesIO(raw) if not line.isascii()), 100)
-    guesses = chardet.detect_all(b"".join(lines)[:200_000], ignore_threshold=True)
-    return next(filter(None, (_OLD_NAMES.get(str(guess["encoding"])) for guess in guesses)), None)
-
-# %% ../../nbs/api/files/content.ipynb #ad431167
 def decode(raw: bytes, encoding: str | None = None) -> str:
     """The text in `raw`, without a byte-order mark."""
-    found = encoding or _guess(raw)
+    found = (
+        encoding
+        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
     if found is None:
         raise ValueError(
             "This is not text. If it is, name its encoding, as in encoding='utf-16-le'."
