@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 import torch
@@ -46,6 +47,16 @@ def test_what_earlier_releases_saved_still_opens(folder):
     found, expected = results(textnb.load(folder)), stored_results(folder)
     assert found["exact"] == expected["exact"]
     assert found["numbers"] == pytest.approx(expected["numbers"], abs=1e-4)
+
+
+def test_every_kind_survives_pickling_into_a_new_process(tmp_path):
+    models = [textnb.load(folder) for folder in RELEASED]
+    joblib.dump(models, tmp_path / "models")
+    program = (
+        "import joblib, json, sys, tools.samples as s;"
+        "print(json.dumps([s.results(model) for model in joblib.load(sys.argv[1])]))"
+    )
+    assert json.loads(in_a_new_process(program, tmp_path / "models")) == list(map(results, models))
 
 
 def test_every_listed_kind_exists():

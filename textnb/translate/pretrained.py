@@ -20,7 +20,7 @@ from ..rewriter import Rewriter, Written
 from ..training import device_of
 from .translator import Translator, as_pairs
 
-# %% ../../nbs/api/translate/pretrained.ipynb #942d509b
+# %% ../../nbs/api/translate/pretrained.ipynb #d97ff78a
 def _listed_prefix(rewriter: Rewriter) -> str:
     tasks = [task for name, task in rewriter.tasks.items() if name.startswith("translation")]
     prefixes = [task["prefix"] for task in tasks if "prefix" in task]
@@ -87,6 +87,8 @@ class PretrainedTranslator(Translator):
     @torch.inference_mode()
     def _align(self, source: str, y: list[int]) -> pd.DataFrame:
         rewriter = self.rewriter_
+        with torch.device("meta"):  # transformers gives no attention for a class it never built,
+            type(rewriter.network)(rewriter.network.config)  # as after unpickling in a new process
         # Asking for attention leaves hooks that cannot be pickled, so ask a light copy.
         network = deepcopy(rewriter.network, {id(w): w for w in rewriter.network.parameters()})
         (x,), y = rewriter.checked(rewriter.encode([source]), "source"), [*y, rewriter.ends[0]]
