@@ -145,7 +145,7 @@ def _rank(table: MergeTable, left: int, right: int) -> int:
         rows -= half
     return table.ranks[row] if rows and table.rights[row] == right else NEVER
 
-# %% ../../nbs/api/kernels/bpe.ipynb #4f460e61
+# %% ../../nbs/api/kernels/bpe.ipynb #333bbb97
 @njit(cache=True, nogil=True)
 def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
     """Merge the symbols of each span in place, and shorten the span to those that remain."""
@@ -160,8 +160,8 @@ def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
         return _rank(table, symbols[start + i], symbols[start + after[i]]) << 32 | i
 
     for piece in range(len(spans)):
-        start = np.int64(spans[piece, 0])
-        end = np.int64(spans[piece, 1]) - start
+        start = int(np.int64(spans[piece, 0]))
+        end = int(np.int64(spans[piece, 1])) - start
         for i in range(end):
             before[i], after[i] = i - 1, i + 1
             tree[end + i] = entry(start, end, i)
@@ -174,11 +174,11 @@ def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
             before[after[i]], after[gone] = i, end
             for place in (before[i], i, gone):
                 if place != NONE:
-                    node, lowest = np.uint64(end + place), entry(start, end, place)
-                    while node:
-                        tree[node] = lowest
-                        lowest = min(lowest, tree[node ^ np.uint64(1)])
-                        node >>= np.uint64(1)
+                    above, lowest = np.uint64(end + place), entry(start, end, place)
+                    while above:  # unsigned, which spares a test for negative indices
+                        tree[above] = lowest
+                        lowest = min(lowest, tree[above ^ np.uint64(1)])
+                        above >>= np.uint64(1)
         kept = i = 0
         while i < end:
             symbols[start + kept] = symbols[start + i]
