@@ -75,7 +75,7 @@ def _trust(held_out: list[Floats], folds: list[NDArray[np.bool_]], y: NDArray[np
     tested, answers = np.unique(np.concatenate([y[held] for held in folds]), return_inverse=True)
     return blend(np.concatenate(held_out)[:, tested], answers, FIRST_GUESS, LEAST_TRUST)
 
-# %% ../../nbs/api/classify/linear.ipynb #0fa4c776
+# %% ../../nbs/api/classify/linear.ipynb #5b9770a9
 MANY_WEIGHTS, MAX_WEIGHTS = 2**23, 2**26
 
 
@@ -128,7 +128,7 @@ class NgramBackend:
         """Share out, among the tokens, the lead of the target's logit over the others' mean."""
         scan, trie = scan_words([text]), self.vectorizer.trie_
         encoded = trie.encode(scan)
-        counts = trie.count(*encoded, np.float32)
+        counts = trie.count(*encoded).matrix(np.float32)
         pulls = weigh(counts.sign(), self.scales).data[:, None] * self.weights[counts.indices]
         lead = pulls[:, target] - np.delete(pulls, target, axis=1).mean(axis=1)
         each_time = lead / counts.data

@@ -21,7 +21,7 @@ from ..kernels.threads import map_on_threads
 from .inputs import as_texts
 from .tokens import LETTER, MARK, normalize
 
-# %% ../../nbs/api/text/scan.ipynb #b68bc6d2
+# %% ../../nbs/api/text/scan.ipynb #6923b8c1
 @dataclass(frozen=True, eq=False)
 class Scan:
     """A tokenized corpus: text `t` is the tokens numbered `ids[offsets[t]:offsets[t + 1]]`."""
@@ -39,12 +39,15 @@ class Scan:
         theirs = map(index.get, self.tokens, repeat(missing))
         return np.fromiter(theirs, np.int32, len(self.tokens))[self.ids]
 
-    def alphabetical(self) -> "Scan":
-        """The same corpus, with its tokens numbered in alphabetical order."""
+    def sort(self) -> None:
+        """Number the tokens in alphabetical order. It works in place, as the ids can be many."""
         order = sorted(range(len(self.tokens)), key=self.tokens.__getitem__)
         ranks = np.empty(len(order), np.int32)
         ranks[order] = np.arange(len(order))
-        return Scan([self.tokens[n] for n in order], ranks[self.ids], self.offsets)
+        self.tokens[:] = [self.tokens[n] for n in order]
+        for start in range(0, len(self.ids), 2**16):
+            part = self.ids[start : start + 2**16]
+            part[:] = ranks.take(part)
 
 # %% ../../nbs/api/text/scan.ipynb #1932af4c
 Classes = tuple[tuple[int, str], ...]  # each kind with its character class

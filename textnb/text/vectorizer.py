@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ORDER', 'NgramVectorizer']
 
-# %% ../../nbs/api/text/vectorizer.ipynb #a8c8a217
+# %% ../../nbs/api/text/vectorizer.ipynb #bbd144f0
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral, Real
@@ -18,10 +18,9 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_count
-from ..kernels.scan import Ids, Offsets
 from .estimator import TextEstimator
 from .scan import scan_words
-from .trie import NgramTrie
+from .trie import NgramTrie, Tally
 
 # %% ../../nbs/api/text/vectorizer.ipynb #c9fda7a8
 MAX_ORDER = 20
@@ -62,7 +61,7 @@ def _check_min_df(min_df: Any) -> None:
             f"not {min_df!r}."
         )
 
-# %% ../../nbs/api/text/vectorizer.ipynb #fa45920f
+# %% ../../nbs/api/text/vectorizer.ipynb #a1b6c919
 class NgramVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn texts into a SciPy CSR matrix with a row for each text and a column for each n-gram.
 
@@ -102,14 +101,14 @@ class NgramVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=Non
         _check_dtype(self.dtype)
         if self.max_features is not None:
             check_count("max_features", self.max_features)
-        scan = scan_words(texts).alphabetical()
-        trie = NgramTrie.from_scan(scan, int(self.ngram_range[0]), int(self.ngram_range[1]))
+        trie, tally = self._grow(texts)
         if not trie.n_columns:
             raise ValueError(
                 f"texts has nothing to count: no text has {self.ngram_range[0]} or more tokens. "
                 "Check that these are the texts, and the first number of ngram_range."
             )
-        counts = self._count(trie, scan.ids, scan.offsets)
+        counts = self._matrix(tally)
+        del tally
         keep = self._frequent(counts)
         self._set_trie(trie)
         return self.restrict(counts, keep)
@@ -127,7 +126,7 @@ class NgramVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=Non
     def transform(self, texts: Iterable[str]) -> csr_matrix:
         """Count the learned n-grams in each text."""
         trie = self._fitted_trie()
-        return self._count(trie, *trie.encode(scan_words(texts)))
+        return self._matrix(trie.count(*trie.encode(scan_words(texts))))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Each column's n-gram, with spaces between its tokens."""
@@ -151,8 +150,14 @@ class NgramVectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=Non
         self.trie_ = trie
         self.__dict__.pop("vocabulary_", None)
 
-    def _count(self, trie: NgramTrie, ids: Ids, offsets: Offsets) -> csr_matrix:
-        counts = trie.count(ids, offsets, self.dtype)
+    def _grow(self, texts: Iterable[str]) -> tuple[NgramTrie, Tally]:
+        scan = scan_words(texts)
+        scan.sort()
+        trie = NgramTrie.from_scan(scan, int(self.ngram_range[0]), int(self.ngram_range[1]))
+        return trie, trie.count(scan.ids, scan.offsets)
+
+    def _matrix(self, tally: Tally) -> csr_matrix:
+        counts = tally.matrix(self.dtype)
         if self.binary:
             counts.data.fill(1)
         return counts
