@@ -50,7 +50,7 @@ def _with_scripts(line: str) -> str:
 
     return _SCRIPT.sub(script, escape(line))
 
-# %% ../../nbs/api/display/drawing.ipynb #fee7745b
+# %% ../../nbs/api/display/drawing.ipynb #e9be39c9
 class Drawing:
     """A diagram. Add shapes to it, then call `view`. Colours are names from the palette."""
 
@@ -68,14 +68,19 @@ class Drawing:
         colour: str = "",
         anchor: str = "middle",
         bold: bool = False,
+        upright: bool = False,
     ) -> None:
-        """A label of one or more lines. `anchor` is "start", "middle" or "end"."""
+        """A label of one or more lines. `anchor` is "start", "middle" or "end".
+
+        An `upright` label reads from bottom to top.
+        """
         lines = label.splitlines()
+        turn = f' transform="rotate(-90 {x:g} {y:g})"' * upright
         for number, line in enumerate(lines):
             baseline = y + size * (0.35 + 1.25 * (number - (len(lines) - 1) / 2))
             self.elements.append(
                 f'<text x="{x:g}" y="{baseline:g}" font-size="{size}" text-anchor="{anchor}" '
-                f'font-weight="{600 if bold else 400}" fill="{COLOURS.get(colour, _INK)}">'
+                f'font-weight="{600 if bold else 400}" fill="{COLOURS.get(colour, _INK)}"{turn}>'
                 f"{_with_scripts(line)}</text>"
             )
 
@@ -91,12 +96,13 @@ class Drawing:
         fill: float = 0.16,
         corner: float = 6,
         size: int = 14,
+        outline: bool = True,
     ) -> Shape:
         """A box around a label. `fill` runs from clear (0) to solid (1)."""
         self.elements.append(
             f'<rect x="{x - width / 2:g}" y="{y - height / 2:g}" width="{width:g}" '
             f'height="{height:g}" rx="{corner:g}" fill="{tint(colour, fill)}" '
-            f'stroke="{COLOURS[colour]}"/>'
+            f'stroke="{COLOURS[colour] if outline else "none"}"/>'
         )
         self.text(x, y, label, size=size)
         return Shape(x, y, width, height)

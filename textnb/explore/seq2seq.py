@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['lookup_explorer', 'glances', 'alignment_plot', 'both_languages', 'alignment_explorer']
 
-# %% ../../nbs/api/explore/seq2seq.ipynb #8683c880
+# %% ../../nbs/api/explore/seq2seq.ipynb #a8f8dba3
 import math
 import re
 from collections.abc import Callable
 from html import escape
 
+import numpy as np
 import pandas as pd
 import torch
 from matplotlib.axes import Axes
@@ -70,7 +71,7 @@ def lookup_explorer(words: list[str], h: Tensor) -> Explorer:
 def _pair(vector: Tensor) -> str:
     return "({:z.2f}, {:z.2f})".format(*vector.tolist())
 
-# %% ../../nbs/api/explore/seq2seq.ipynb #eead68b0
+# %% ../../nbs/api/explore/seq2seq.ipynb #69835e62
 def glances(weights: pd.DataFrame) -> View:
     """For each token written, the source shaded by that step's weights."""
     row = '<div style="display:flex"><div style="width:9em;line-height:1.9">{}</div>{}</div>'
@@ -92,7 +93,27 @@ def alignment_plot(weights: pd.DataFrame, title: str) -> View:
     rows, columns = weights.shape
     return plot(draw, title, size=(min(3 + 0.22 * columns, 9), min(1.7 + 0.19 * rows, 9)))
 
-# %% ../../nbs/api/explore/seq2seq.ipynb #936091cc
+
+def _quick_map(weights: pd.DataFrame, cell: int = 17, margin: int = 100) -> View:
+    """The same map as a drawing: matplotlib is too slow with many labels to keep up with typing."""
+    height, width = cell * np.array(weights.shape)
+    drawing = Drawing(margin + width + 5, height + margin)
+    drawing.box(margin + width / 2, 2 + height / 2, width, height, colour="grey", fill=0, corner=0)
+    xs, ys = margin + np.arange(cell / 2, width, cell), 2 + np.arange(cell / 2, height, cell)
+    for y, token in zip(ys, weights.index):
+        drawing.text(margin - 5, y, token, size=12, anchor="end")
+    for x, token in zip(xs, weights.columns):
+        drawing.text(x, height + 7, token, size=12, anchor="end", upright=True)
+    for (t, j), alpha in np.ndenumerate(weights):
+        if alpha > 0.02:
+            drawing.box(xs[j], ys[t], cell, cell, fill=float(alpha), corner=0, outline=False)
+    drawing.text(8, height / 2, "written", size=12, bold=True, upright=True)
+    drawing.text(margin + width / 2, height + margin - 14, "source", size=12, bold=True)
+    return drawing.view(
+        "Where attention looked: the weight of each written token on each source word."
+    )
+
+# %% ../../nbs/api/explore/seq2seq.ipynb #28cad380
 _EXAMPLES = [
     "58, 6274",
     "97",
@@ -135,6 +156,6 @@ def alignment_explorer(
             verdict = "" if right is None else " ✓" if written == right else " ✗"
             lines.append(f"{name}: {written}{verdict}")
         weights = alignment_map(attentive, source)
-        return stack(paragraph("\n".join(lines)), alignment_plot(weights, "Where attention looked"))
+        return stack(paragraph("\n".join(lines)), "Where attention looked", _quick_map(weights))
 
     return Explorer(show, numbers=TextBox("numbers", _EXAMPLES))
