@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: lab test test-one refresh export lint docs
+.PHONY: lab test test-one refresh export lint docs bench
 
 lab: .venv/lab  ## open the course in JupyterLab, also as root in a container
 	$(BIN)/jupyter lab nbs --LabApp.default_url=/lab/tree/index.ipynb --allow-root $(LAB_OPTIONS)
@@ -29,6 +29,10 @@ docs: .venv/dev  ## render the site into _docs
 	rm -rf _proc
 	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-docs
 
+bench: .venv/bench  ## run the benchmarks in ONLY, or all; update their page and the README
+	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m tools.refresh nbs/guide/benchmarks.ipynb
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -38,4 +42,8 @@ $(BIN)/python:
 
 .venv/dev: settings.ini constraints.txt | $(BIN)/python
 	$(INSTALL) ".[lab,dev]"
+	touch $@
+
+.venv/bench: .venv/dev
+	$(INSTALL) ".[lab,dev,bench]"
 	touch $@

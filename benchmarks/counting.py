@@ -1,44 +1,69 @@
-"""NgramVectorizer against CountVectorizer, on 25,000 reviews and on one short text."""
+"""NgramVectorizer against CountVectorizer: time and memory, on several kinds of text."""
 
 from functools import partial
 
-from sklearn.feature_extraction.text import CountVectorizer
-
 import textnb
-from benchmarks.harness import report, row, timed
+from benchmarks.harness import in_new_process, measured, race, report, row, seconds_each
+from benchmarks.texts import SHORT_TEXT, captions
 
+PEER = "CountVectorizer"
 JOBS = [("words", (1, 1), 4), ("words and bigrams", (1, 2), 8)]  # name, n-grams, speed target
-SHORT_TEXT, REPEATS = ["The plot is a mess, but I loved every minute."], 2_000
+METHOD = (
+    "From raw strings to a CSR matrix, each side in a new process. The texts are the 25,000 IMDb "
+    "training reviews unless a row says otherwise. Memory is the most that a call adds to its "
+    "process. A 'first call' also starts numba and loads the kernels; the other rows come after a "
+    "call on ten texts. CountVectorizer has no setting for threads, and runs with its own default "
+    "tokenizer, which skips punctuation and one-letter words and so has less to count."
+)
 
 
-def microseconds_each(function):
-    """The time of one call on a short text."""
-    return timed(lambda: [function(SHORT_TEXT) for _ in range(REPEATS)])[1] / REPEATS * 1e6
+def vectorizer(side, ngram_range):
+    if side == "textnb":
+        return textnb.NgramVectorizer(ngram_range)
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return CountVectorizer(ngram_range=ngram_range)
 
 
-def compare(name, ngram_range, target, texts):
-    ours, theirs = textnb.NgramVectorizer(ngram_range), CountVectorizer(ngram_range=ngram_range)
-    for method in ["fit_transform", "transform"]:
-        seconds, their_seconds = (
-            timed(partial(getattr(vectorizer, method), texts))[1] for vectorizer in (ours, theirs)
-        )
-        ratio = their_seconds / seconds
-        peer = f"CountVectorizer: {their_seconds:.2f} s ({ratio:.1f}×)"
-        yield row(f"{name}: {method}", f"{seconds:.2f} s", peer, f"{target}×", ratio >= target)
-    each, their_each = microseconds_each(ours.transform), microseconds_each(theirs.transform)
-    peer = f"CountVectorizer: {their_each:.0f} µs ({their_each / each:.1f}×)"
-    yield row(f"{name}: transform one short text", f"{each:.0f} µs", peer, "", None)
+def first_call(side, ngram_range, texts):
+    return measured(partial(vectorizer(side, ngram_range).fit_transform, texts))[1]
+
+
+def later_calls(side, ngram_range, texts):
+    """The costs of fit_transform and of transform, and the seconds to transform one short text."""
+    model = vectorizer(side, ngram_range).fit(texts[:10])
+    fitting = measured(partial(model.fit_transform, texts))[1]
+    transforming = measured(partial(model.transform, texts))[1]
+    return fitting, transforming, seconds_each(partial(model.transform, [SHORT_TEXT]))
+
+
+def both_sides(function, *arguments):
+    return [in_new_process(function, side, *arguments) for side in ("textnb", PEER)]
+
+
+def compare(name, ngram_range, target, reviews, others):
+    ours, theirs = both_sides(first_call, ngram_range, reviews)
+    yield race(f"{name}: fit_transform, first call", ours, PEER, theirs, target)
+    ours, theirs = both_sides(later_calls, ngram_range, reviews)
+    yield race(f"{name}: fit_transform", ours[0], PEER, theirs[0], target)
+    yield race(f"{name}: transform", ours[1], PEER, theirs[1], target)
+    most, their_most = ours[0].megabytes, theirs[0].megabytes
+    peer = f"{PEER}: {their_most:.0f} MB"
+    yield row(f"{name}: memory to fit", f"{most:.0f} MB", peer, "no more", most <= their_most)
+    yield race(f"{name}: transform one short text", ours[2], PEER, theirs[2])
+    for kind, texts in others.items():
+        ours, theirs = both_sides(later_calls, ngram_range, texts)
+        yield race(f"{name}: fit_transform, {kind}", ours[0], PEER, theirs[0], target)
 
 
 def main():
-    texts = textnb.load_corpus("imdb")["text"].tolist()
-    method = (
-        "The 25,000 IMDb training reviews, from raw strings to a CSR matrix. The first row "
-        "includes loading the compiled kernels. CountVectorizer runs on one thread, with its own "
-        "default tokenizer, which skips punctuation and one-letter words and so has less to count."
-    )
-    rows = [line for job in JOBS for line in compare(*job, texts)]
-    report("counting", method, rows, ["scikit-learn", "numba", "numpy"])
+    reviews = textnb.load_corpus("imdb")["text"].tolist()
+    others = {
+        "newsgroups": textnb.load_corpus("newsgroups")["text"].tolist(),
+        "25,000 German captions": captions("source")["text"].tolist(),
+    }
+    rows = [line for job in JOBS for line in compare(*job, reviews, others)]
+    report("counting", METHOD, rows, ["scikit-learn", "numba", "numpy"])
 
 
 if __name__ == "__main__":

@@ -2,21 +2,20 @@
 
 import math
 import os
-import subprocess
-import sys
+from unittest.mock import patch
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
 import textnb
-from benchmarks.harness import report, row, timed
+from benchmarks.harness import in_new_process, measured, report, row
 from textnb.models.gpt import random_windows
 from textnb.training import seeded
 
 WINDOW, BATCH, STEPS, WARMUP = 64, 12, 2000, 100
 MILESTONE, FINAL = 1.88, 1.60
-SHORT_RUN, FULL_RUN = 1 / 8, 0.97  # as shares of the baseline's time, with room for setting up
+SHORT_RUN, FULL_RUN = 1 / 8, 0.96  # as shares of the baseline's time, with room for setting up
 
 
 def text(split):
@@ -41,7 +40,7 @@ def baseline_rate(step):
 
 
 def baseline():
-    """The seconds and the final loss of nanoGPT's CPU recipe on transformers' GPT-2 class."""
+    """The cost and the final loss of nanoGPT's CPU recipe on transformers' GPT-2 class."""
     from transformers import GPT2Config, GPT2LMHeadModel
 
     index = {character: i for i, character in enumerate(sorted(set(text("train"))))}
@@ -79,52 +78,49 @@ def baseline():
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
 
-    _, seconds = timed(fit)
-    return seconds, validation_loss(lambda x: model(x).logits, encode)
+    _, cost = measured(fit)
+    return cost, validation_loss(lambda x: model(x).logits, encode)
 
 
 def ours(budget):
-    """The seconds that `fit` took, and the loss, with `budget` seconds of training."""
+    """The cost of `fit`, and the loss, with `budget` seconds of training."""
     model = textnb.LanguageModel("transformer", tokenizer="char", seconds=budget)
     train = [text("train")]
-    _, seconds = timed(lambda: model.fit(train))
-    return seconds, validation_loss(model.backend_.network, model.tokenizer_.encode)
+    _, cost = measured(lambda: model.fit(train))
+    return cost, validation_loss(model.backend_.network, model.tokenizer_.encode)
 
 
 def ours_without_bfloat16(budget):
     """`ours`, in a new process that is held to the instructions of an older laptop."""
-    script = f"from benchmarks.gpt_training import ours; print(*ours({budget}))"
-    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
-    return tuple(map(float, printed.split()))
+    with patch.dict(os.environ, ONEDNN_MAX_CPU_ISA="AVX2"):
+        return in_new_process(ours, budget)
 
 
 def main():
-    peer_seconds, peer_loss = baseline()
-    peer = f"nanoGPT's recipe: {peer_loss:.3f} in {peer_seconds:.0f} s"
+    peer_cost, peer_loss = in_new_process(baseline)
+    peer, budget = f"nanoGPT's recipe: {peer_loss:.3f} in {peer_cost}", peer_cost.seconds
 
-    def milestone_row(job, seconds, loss):
-        ratio = peer_seconds / seconds
+    def milestone_row(job, cost, loss):
+        ratio = budget / cost.seconds
         met = loss <= MILESTONE and ratio >= 6
-        return row(job, f"{loss:.3f} in {seconds:.1f} s", f"{peer} ({ratio:.1f}×)", "6×", met)
+        return row(job, f"{loss:.3f} in {cost}", f"{peer} ({ratio:.1f}×)", "6×", met)
 
     job = f"Tiny Shakespeare: a loss of {MILESTONE} or less"
     rows = [
-        milestone_row(job, *ours(SHORT_RUN * peer_seconds)),
-        milestone_row("the same under AVX2", *ours_without_bfloat16(SHORT_RUN * peer_seconds)),
+        milestone_row(job, *in_new_process(ours, SHORT_RUN * budget)),
+        milestone_row("the same under AVX2", *ours_without_bfloat16(SHORT_RUN * budget)),
     ]
-    seconds, loss = ours(FULL_RUN * peer_seconds)
-    job, met = "Tiny Shakespeare: the loss in the recipe's time", seconds <= peer_seconds
-    rows.append(
-        row(job, f"{loss:.3f} in {seconds:.0f} s", peer, f"{FINAL:.2f}", met and loss <= FINAL)
-    )
+    cost, loss = in_new_process(ours, FULL_RUN * budget)
+    job, met = "Tiny Shakespeare: the loss in the recipe's time", cost.seconds <= budget
+    rows.append(row(job, f"{loss:.3f} in {cost}", peer, f"{FINAL:.2f}", met and loss <= FINAL))
     report(
         "gpt_training",
         "The baseline is nanoGPT's CPU recipe (4 layers, 128 wide, 2,000 steps of AdamW) run on "
         "transformers' GPT-2 class, with only its steps timed. textnb's figures time the whole of "
         "LanguageModel('transformer', tokenizer='char', seconds=...).fit, one run for each budget. "
         "Losses are over the whole last tenth, in windows of 64 that do not overlap; the default "
-        "recipe was tuned on that split. AVX2 is a new process under ONEDNN_MAX_CPU_ISA=AVX2. "
+        "recipe was tuned on that split. Each run is a new process; AVX2 is one under "
+        "ONEDNN_MAX_CPU_ISA=AVX2. "
         f"This CPU's widest instructions are {torch.backends.cpu.get_cpu_capability()}.",
         rows,
         ["torch", "transformers"],

@@ -9,7 +9,8 @@ import argparse
 from typing import Any, NamedTuple
 
 import textnb
-from benchmarks.harness import imdb_test, report, row, timed
+from benchmarks.harness import report, row, timed
+from benchmarks.texts import imdb_test
 
 METHOD = (
     "Default settings, fitted on the 25,000 IMDb training reviews and scored on the official test "

@@ -1,17 +1,14 @@
-"""Time and memory at ten times the usual size: python -m benchmarks.scale"""
+"""Time and memory at ten times the usual size."""
 
-import subprocess
-import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-import psutil
 
 import textnb
-from benchmarks.harness import report, row, timed
+from benchmarks.harness import Cost, in_new_process, measured, report, row
+from benchmarks.texts import rotated
 
 METHOD = (
     "Each job runs in a new process, on an input and on one ten times as large: the 25,000 IMDb "
@@ -19,15 +16,10 @@ METHOD = (
     "are new; or their first 5 MB and 50 MB as one document. Memory is the most that the job adds "
     "to the process. Growth in line with the input is 10×; the target allows 15×."
 )
-LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def reviews(copies: int) -> pd.DataFrame:
-    corpus = textnb.load_corpus("imdb")
-    turns = [str.maketrans(LETTERS, LETTERS[n:] + LETTERS[:n]) for n in range(copies)]
-    return pd.concat(
-        corpus.assign(text=[t.translate(turn) for t in corpus["text"]]) for turn in turns
-    )
+    return rotated(textnb.load_corpus("imdb"), copies)
 
 
 def document(copies: int) -> list[str]:
@@ -50,26 +42,26 @@ def prepare(name: str, copies: int, folder: Path) -> Callable[[], object]:
         data.to_csv(folder / "reviews.csv")
         return lambda: textnb.read_texts(folder / "reviews.csv")
     texts = data["text"].tolist()
-    return lambda: textnb.TextClassifier().fit(texts, data["label"])
+    return {
+        "reviews: count words": lambda: textnb.NgramVectorizer().fit_transform(texts),
+        "reviews: train BPE": lambda: textnb.BPETokenizer.train(texts),
+        "reviews: encode with BPE": lambda: tokenizer.encode_batch(texts),
+        "reviews: fit the default classifier": lambda: textnb.TextClassifier().fit(
+            texts, data["label"]
+        ),
+    }[name]
 
 
-def measure(job: Callable[[], object]) -> tuple[float, float]:
-    """The job's seconds, and the most megabytes that it adds."""
-    process, finished = psutil.Process(), threading.Event()
-    sizes = [process.memory_info().rss]
-
-    def watch() -> None:
-        while not finished.wait(0.005):
-            sizes.append(process.memory_info().rss)
-
-    threading.Thread(target=watch).start()
-    _, seconds = timed(job)
-    finished.set()
-    return seconds, (max(sizes) - sizes[0]) / 1e6
+def measure(name: str, copies: int) -> Cost:
+    with TemporaryDirectory() as folder:
+        return measured(prepare(name, copies, Path(folder)))[1]
 
 
 JOBS = [
     "reviews: read a CSV",
+    "reviews: count words",
+    "reviews: train BPE",
+    "reviews: encode with BPE",
     "reviews: fit the default classifier",
     "one document: encode with BPE",
     "one document: classify with ngram",
@@ -80,23 +72,12 @@ JOBS = [
 def main() -> None:
     rows = []
     for name in JOBS:
-        command = [sys.executable, "-m", "benchmarks.scale", name]
-        (seconds, memory), (more_seconds, more_memory) = (
-            map(float, subprocess.check_output([*command, copies]).split())
-            for copies in ("1", "10")
-        )
-        growth = more_seconds / seconds, more_memory / max(memory, 1)
-        result = (
-            f"{seconds:.2g} s, then {more_seconds:.1f} s ({growth[0]:.0f}×); "
-            f"{memory:,.0f} MB, then {more_memory:,.0f} MB ({growth[1]:.0f}×)"
-        )
+        usual, large = (in_new_process(measure, name, copies) for copies in (1, 10))
+        growth = large.seconds / usual.seconds, large.megabytes / max(usual.megabytes, 1)
+        result = f"{usual}; then {large} ({growth[0]:.0f}× and {growth[1]:.0f}×)"
         rows.append(row(name, result, "", "15×", max(growth) <= 15))
     report("scale", METHOD, rows, ["numba", "torch", "pandas"])
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 1:
-        main()
-    else:
-        with TemporaryDirectory() as scratch:
-            print(*measure(prepare(sys.argv[1], int(sys.argv[2]), Path(scratch))))
+    main()

@@ -8,7 +8,7 @@ import gensim.models
 from gensim.test.utils import datapath
 
 import textnb
-from benchmarks.harness import THREADS, report, row, timed
+from benchmarks.harness import THREADS, in_new_process, measured, race, report, row, seconds_each
 from textnb.embed.word2vec import MODELS
 
 NAMES = {"skipgram": "skip-gram", "cbow": "CBOW"}
@@ -27,34 +27,39 @@ def quality(vectors):
     return analogies, vectors.evaluate_word_pairs(datapath("wordsim353.tsv"))[1].statistic
 
 
-def speed_row(job, seconds, their_seconds, target):
-    ratio = their_seconds / seconds
-    peer = f"gensim: {their_seconds:.2f} s ({ratio:.1f}×)"
-    return row(job, f"{seconds:.2f} s", peer, f"{target}×", ratio >= target)
-
-
-def training(model, texts, sentences):
+def fit_ours(model, texts):
     ours = textnb.Word2Vec(model, threads=THREADS, progress=False)
-    _, seconds = timed(lambda: ours.fit(texts))
-    theirs, their_seconds = timed(
-        lambda: gensim.models.Word2Vec(
-            sentences,
-            sg=int(model == "skipgram"),
-            vector_size=ours.dim,
-            window=ours.window,
-            epochs=ours.epochs,
-            min_count=ours.min_count,
-            negative=ours.negatives,
-            sample=ours.subsample,
-            alpha=MODELS[model],
-            workers=THREADS,
+    return measured(lambda: ours.fit(texts).vectors_)
+
+
+def fit_theirs(model, texts):
+    defaults, sentences = textnb.Word2Vec(model), [textnb.words(text) for text in texts]
+    return measured(
+        lambda: (
+            gensim.models.Word2Vec(
+                sentences,
+                sg=int(model == "skipgram"),
+                vector_size=defaults.dim,
+                window=defaults.window,
+                epochs=defaults.epochs,
+                min_count=defaults.min_count,
+                negative=defaults.negatives,
+                sample=defaults.subsample,
+                alpha=MODELS[model],
+                workers=THREADS,
+            ).wv
         )
     )
-    assert set(theirs.wv.index_to_key) == set(ours.vectors_.words)
-    analogies, wordsim = quality(as_gensim(ours.vectors_))
-    their_analogies, their_wordsim = quality(theirs.wv)
-    return ours.vectors_, [
-        speed_row(f"{NAMES[model]}: fit", seconds, their_seconds, SPEED_TARGETS[model]),
+
+
+def training(model, texts):
+    ours, cost = in_new_process(fit_ours, model, texts)
+    theirs, their_cost = in_new_process(fit_theirs, model, texts)
+    assert set(theirs.index_to_key) == set(ours.words)
+    analogies, wordsim = quality(as_gensim(ours))
+    their_analogies, their_wordsim = quality(theirs)
+    return ours, [
+        race(f"{NAMES[model]}: fit", cost, "gensim", their_cost, SPEED_TARGETS[model]),
         row(
             f"{NAMES[model]}: analogies",
             f"{analogies:.1%}",
@@ -93,19 +98,21 @@ def use(vectors):
                 partial(textnb.WordVectors.from_word2vec, path),
                 partial(gensim.models.KeyedVectors.load_word2vec_format, path, binary=binary),
             )
-        return [speed_row(job, timed(a)[1], timed(b)[1], 1) for job, (a, b) in jobs.items()]
+        return [
+            race(job, seconds_each(a), "gensim", seconds_each(b), 1) for job, (a, b) in jobs.items()
+        ]
 
 
 def main():
     texts = textnb.load_corpus("imdb")["text"].tolist()
-    sentences = [textnb.words(text) for text in texts]
-    _, cbow_rows = training("cbow", texts, sentences)
-    vectors, skipgram_rows = training("skipgram", texts, sentences)
+    _, cbow_rows = training("cbow", texts)
+    vectors, skipgram_rows = training("skipgram", texts)
     method = (
         f"The {len(texts):,} IMDb training reviews, with Word2Vec's default settings for both: 128 "
         "wide, window 5, 5 epochs, 5 noise words, and a learning rate of 0.025 (skip-gram) or 0.05 "
-        "(CBOW). textnb starts from raw text, and its first fit includes loading the cached "
-        "kernels; gensim is handed the same words already split. gensim's code and its copies of "
+        "(CBOW). textnb starts from raw text, and each fit, in a new process, loads the "
+        "kernels; gensim is handed the same words already split, whose memory is not counted. "
+        " gensim's code and its copies of "
         "the analogy questions and WordSim-353 score both."
     )
     report("word2vec", method, [*skipgram_rows, *cbow_rows, *use(vectors)], ["gensim", "numba"])

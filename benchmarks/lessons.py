@@ -1,0 +1,83 @@
+"""Run All, for each lesson: its time, its memory, and how quickly its explorers answer.
+
+    python -m benchmarks.lessons [NUMBER ...]
+
+With numbers, only those lessons run again, and the others keep their stored rows.
+"""
+
+import json
+import os
+import re
+import sys
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+
+from benchmarks.harness import duration, report, row, stored, timed
+from textnb.explore.explorer import FRAMES_SETTING
+from tools.notebooks import ROOT, lessons
+
+BUDGET, LONGER, TOTAL = 120, {"16_translation": 300, "17_pretrained": 300}, 25 * 60  # seconds
+ANSWER = 1 / 3
+METHOD = (
+    "Each lesson runs from a new kernel, in order, with its downloads at hand. The kernel cache "
+    "starts empty, so the lessons that first need a kernel also compile it. Memory is the most "
+    "that the kernel's process held. Afterwards each control of each explorer is set, through its "
+    "widget, to up to five of its options, and each text box also to two longer texts; the "
+    "slowest answer is shown. Lesson 19's explorer trains for each new setting, and has no target."
+)
+BEFORE = """
+from benchmarks.watcher import Watcher
+_watcher = Watcher()
+"""
+
+
+def run_all(path):
+    """The seconds that the lesson takes, its peak megabytes, and its explorers' slowest answer."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(BEFORE))
+    notebook.cells.append(nbformat.v4.new_code_cell("_watcher.finish()"))
+    client = NotebookClient(
+        notebook,
+        resources={"metadata": {"path": path.parent}},
+        extra_arguments=["--log-level=ERROR"],
+    )
+    _, seconds = timed(client.execute)
+    found = json.loads(notebook.cells[-1].outputs[-1].text)
+    return seconds - found["exploring"], found["megabytes"], found["slowest"]
+
+
+def lesson_row(path):
+    seconds, megabytes, answer = run_all(path)
+    budget = LONGER.get(path.stem, BUDGET)
+    ours = f"{seconds:.0f} s, {megabytes:,.0f} MB; answers in {duration(answer)}"
+    return row(path.stem, ours, "", f"{budget} s", seconds <= budget)
+
+
+def times_in(line):
+    """The seconds of Run All and of the slowest answer, as a lesson's row shows them."""
+    found = re.findall(r"([\d.]+) ([mµ]?)s\b", line["textnb"])
+    return [float(number) * {"": 1, "m": 1e-3, "µ": 1e-6}[unit] for number, unit in found]
+
+
+def main(numbers):
+    os.environ.pop(FRAMES_SETTING, None)
+    earlier = {line["job"]: line for line in stored()["lessons"]["rows"]} if numbers else {}
+    with TemporaryDirectory() as cache:
+        os.environ |= {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(ROOT)}
+        rows = [
+            earlier[path.stem] if numbers and number not in numbers else lesson_row(path)
+            for number, path in enumerate(lessons(), 1)
+        ]
+    seconds, answers = zip(*map(times_in, rows))
+    total, slowest = sum(seconds), max(answers[:-1])  # the last lesson's explorer trains
+    rows += [
+        row("the whole course", f"{total / 60:.1f} minutes", "", "25 minutes", total <= TOTAL),
+        row("the slowest answer", duration(slowest), "", "0.33 s", slowest <= ANSWER),
+    ]
+    report("lessons", METHOD, rows, ["torch", "numba", "ipykernel"])
+
+
+if __name__ == "__main__":
+    main([int(number) for number in sys.argv[1:]])
