@@ -71,7 +71,7 @@ def lookup_explorer(words: list[str], h: Tensor) -> Explorer:
 def _pair(vector: Tensor) -> str:
     return "({:z.2f}, {:z.2f})".format(*vector.tolist())
 
-# %% ../../nbs/api/explore/seq2seq.ipynb #69835e62
+# %% ../../nbs/api/explore/seq2seq.ipynb #2c7fdd5a
 def glances(weights: pd.DataFrame) -> View:
     """For each token written, the source shaded by that step's weights."""
     row = '<div style="display:flex"><div style="width:9em;line-height:1.9">{}</div>{}</div>'
@@ -106,7 +106,9 @@ def _quick_map(weights: pd.DataFrame, cell: int = 17, margin: int = 100) -> View
         drawing.text(x, height + 7, token, size=12, anchor="end", upright=True)
     for (t, j), alpha in np.ndenumerate(weights):
         if alpha > 0.02:
-            drawing.box(xs[j], ys[t], cell, cell, fill=float(alpha), corner=0, outline=False)
+            drawing.box(
+                float(xs[j]), float(ys[t]), cell, cell, fill=float(alpha), corner=0, outline=False
+            )
     drawing.text(8, height / 2, "written", size=12, bold=True, upright=True)
     drawing.text(margin + width / 2, height + margin - 14, "source", size=12, bold=True)
     return drawing.view(
