@@ -12,11 +12,10 @@ import sys
 from tempfile import TemporaryDirectory
 
 import nbformat
-from nbclient import NotebookClient
 
 from benchmarks.harness import duration, report, row, stored, timed
 from textnb.explore.explorer import FRAMES_SETTING
-from tools.notebooks import ROOT, lessons
+from tools.notebooks import ROOT, execute, lessons
 
 BUDGET, LONGER, TOTAL = 120, {"16_translation": 300, "17_pretrained": 300}, 25 * 60  # seconds
 ANSWER = 1 / 3
@@ -38,12 +37,7 @@ def run_all(path):
     notebook = nbformat.read(path, as_version=4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(BEFORE))
     notebook.cells.append(nbformat.v4.new_code_cell("_watcher.finish()"))
-    client = NotebookClient(
-        notebook,
-        resources={"metadata": {"path": path.parent}},
-        extra_arguments=["--log-level=ERROR"],
-    )
-    _, seconds = timed(client.execute)
+    _, seconds = timed(lambda: execute(notebook, path.parent))
     found = json.loads(notebook.cells[-1].outputs[-1].text)
     return seconds - found["exploring"], found["megabytes"], found["slowest"]
 

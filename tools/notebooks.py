@@ -1,6 +1,10 @@
 """Where the notebooks are, and the conventions that the tools and tests share."""
 
 from pathlib import Path
+from typing import Any
+
+from nbclient import NotebookClient
+from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parent.parent
 NBS = ROOT / "nbs"
@@ -16,3 +20,11 @@ def notebooks() -> list[Path]:
     """Every notebook, lessons first."""
     others = {path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts}
     return lessons() + sorted(others - set(lessons()))
+
+
+def execute(notebook: NotebookNode, folder: Path, **options: Any) -> None:
+    """Run the notebook in place, in a new kernel in `folder`. `options` are nbclient's."""
+    place = {"metadata": {"path": folder}}
+    NotebookClient(
+        notebook, resources=place, extra_arguments=["--log-level=ERROR"], **options
+    ).execute()

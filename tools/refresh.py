@@ -7,12 +7,11 @@ import time
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbdev.export import nb_export
 
 from textnb.explore.explorer import FRAMES_SETTING, WIDGET_MIME
 from textnb.explore.scoreboard import ROW_MIME, STORED_ROWS
-from tools.notebooks import lessons, notebooks
+from tools.notebooks import execute, lessons, notebooks
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -30,14 +29,9 @@ def without_widgets(outputs: list[nbformat.NotebookNode]) -> list[nbformat.Noteb
 def refresh(path: Path) -> None:
     nb_export(path)
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(
-        notebook,
-        resources={"metadata": {"path": path.parent}},
-        record_timing=False,
-        store_widget_state=False,
-        coalesce_streams=True,
-        extra_arguments=["--log-level=ERROR"],
-    ).execute()
+    execute(
+        notebook, path.parent, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for cell in notebook.cells:
         if cell.cell_type == "code":

@@ -7,9 +7,8 @@ import time
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 
-from tools.notebooks import lessons
+from tools.notebooks import execute, lessons
 
 # The library seeds its models through default_rng, so this also moves their default seeds.
 SHIFT_NUMPY = """
@@ -29,12 +28,7 @@ def run(path: Path, seed: int) -> nbformat.NotebookNode:
     for cell in notebook.cells:
         cell.source = OTHER_SEEDS.sub(rf"\g<1>{seed}", cell.source)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(SHIFT_NUMPY.format(seed=seed)))
-    NotebookClient(
-        notebook,
-        allow_errors=True,
-        resources={"metadata": {"path": path.parent}},
-        extra_arguments=["--log-level=ERROR"],
-    ).execute()
+    execute(notebook, path.parent, allow_errors=True)
     del notebook.cells[0]
     return notebook
 
