@@ -12,7 +12,7 @@ from ..corpora.downloads import data_folder
 from ..corpora.remote import DOWNLOADS
 from ..hub.files import model_folder
 
-# %% ../../nbs/api/teaching/fetch.ipynb #ce052ce6
+# %% ../../nbs/api/teaching/fetch.ipynb #ef5af1f6
 MODELS = {
     "distilgpt2": "distilbert/distilgpt2",
     "gpt2": "openai-community/gpt2",
@@ -20,6 +20,10 @@ MODELS = {
     "distilroberta": "distilbert/distilroberta-base",
     "e5": "intfloat/e5-small-v2",
     "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "flan": "google/flan-t5-small",
+    "smollm": "HuggingFaceTB/SmolLM2-135M",
+    "smollm_instruct": "HuggingFaceTB/SmolLM2-135M-Instruct",
 }
 
 # %% ../../nbs/api/teaching/fetch.ipynb #fefa4a19
