@@ -17,6 +17,8 @@ def needing(name, *values):
         needing("newsgroups", {"train": 11_314, "test": 7_532}),
         needing("multi30k", {"train": 29_000, "valid": 1_014, "test": 1_000}),
         needing("scitldr", {"train": 1_992, "valid": 619, "test": 618}),
+        needing("banking77", {None: 10_003 + 3_080, "test": 3_080}),
+        needing("xquad", {None: 1_190}),
     ],
 )
 def test_sizes_are_the_published_ones(name, sizes):
@@ -37,7 +39,14 @@ def test_the_texts_hash_decides_the_split(split, remainder):
 
 @pytest.mark.parametrize(
     ("name", "key"),
-    [("imdb", "text"), ("manuals", "module"), ("negation", "pair"), ("numbers", "source")],
+    [
+        ("imdb", "text"),
+        ("manuals", "module"),
+        ("negation", "pair"),
+        ("numbers", "source"),
+        needing("xquad", "title"),
+        needing("xquad", "passage"),
+    ],
 )
 def test_no_key_is_in_two_splits(name, key):
     keys = [set(load_corpus(name, split)[key]) for split in ("train", "valid", "test")]
@@ -49,6 +58,22 @@ def test_the_first_reviews_are_a_fair_sample_without_markup():
     reviews = load_corpus("imdb", "train").head(1_000)
     assert 450 < (reviews["label"] == "pos").sum() < 550
     assert not reviews["text"].str.contains("<br />").any()
+
+
+@pytest.mark.needs("banking77")
+def test_every_split_of_banking77_has_every_intent_and_comes_mixed():
+    train, valid, test = (load_corpus("banking77", split) for split in ("train", "valid", "test"))
+    assert [part["label"].nunique() for part in (train, valid, test)] == [77, 77, 77]
+    assert 900 < len(valid) < 1_100
+    assert not set(train["text"]) & set(valid["text"])
+    assert train["label"].head(100).nunique() > 40
+
+
+@pytest.mark.needs("xquad")
+def test_every_answer_of_xquad_stands_in_its_passage():
+    questions = load_corpus("xquad")
+    assert questions["passage"].nunique() == 240
+    assert all(row.answer in row.passage for row in questions.itertuples())
 
 
 def test_numbers_are_translated():

@@ -17,7 +17,7 @@ from .negation import negation
 from .numbers import numbers
 from .reviews import reviews
 
-# %% ../../nbs/api/corpora/catalogue.ipynb #82350bea
+# %% ../../nbs/api/corpora/catalogue.ipynb #f6899ba2
 _READERS: dict[str, Callable[[], pd.DataFrame]] = {
     "imdb": partial(reviews, "imdb"),
     "rotten_tomatoes": partial(reviews, "rotten_tomatoes"),
@@ -28,6 +28,8 @@ _READERS: dict[str, Callable[[], pd.DataFrame]] = {
     "shakespeare": remote.shakespeare,
     "multi30k": remote.multi30k,
     "scitldr": remote.scitldr,
+    "banking77": remote.banking77,
+    "xquad": remote.xquad,
 }
 
 
@@ -42,8 +44,8 @@ def load_corpus(name: str, split: str | None = None, *, headers: bool = False) -
     Labels come mixed, in the same order every time, so `.head(n)` is a fair sample.
 
     name: "imdb", "rotten_tomatoes", "manuals", "numbers" or "negation", which come with the
-        install; or "newsgroups", "shakespeare", "multi30k" or "scitldr", which are downloaded on
-        first use.
+        install; or "newsgroups", "shakespeare", "multi30k", "scitldr", "banking77" or "xquad",
+        which are downloaded on first use.
     split: "train", "valid" or "test". By default, all the rows.
     headers: True keeps the headers, signatures and quoted lines of "newsgroups". By default they
         are removed.
