@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 import textnb
+from benchmarks.figures import figure, shown
 from benchmarks.harness import Row, report, row
 from textnb.classify.calibration import calibration_error
 from textnb.classify.classifier import BACKENDS
@@ -61,11 +62,14 @@ def measure(model: str, corpus: str, train: pd.DataFrame, test: pd.DataFrame) ->
         probabilities = classifier.predict_proba(test["text"])
         y = classifier.classes_.searchsorted(test["label"])
         error = calibration_error(probabilities, y)
-        figures.append(f"{name}: {error:.3f} ({(probabilities.argmax(axis=1) == y).mean():.1%})")
+        accuracy = (probabilities.argmax(axis=1) == y).mean()
+        figures.append(
+            figure(name + ": {error:.3f} ({accuracy:.1%})", error=error, accuracy=accuracy)
+        )
         worst = max(worst, error)
-    print(corpus, model, *figures, sep=" | ", flush=True)
+    print(corpus, model, shown(figures), sep=" | ", flush=True)
     job = f'{corpus}: calibration error of "{model}"'
-    return row(job, "; ".join(figures), "", f"{TARGET} at most", worst <= TARGET)
+    return row(job, figures, "", f"{TARGET} at most", worst <= TARGET)
 
 
 def main() -> None:

@@ -3,7 +3,8 @@
 from functools import partial
 
 import textnb
-from benchmarks.harness import in_new_process, measured, race, report, row, seconds_each
+from benchmarks.figures import figure
+from benchmarks.harness import beside, in_new_process, measured, race, report, row, seconds_each
 from benchmarks.texts import SHORT_TEXT, captions
 
 PEER = "CountVectorizer"
@@ -48,9 +49,9 @@ def compare(name, ngram_range, target, reviews, others):
     yield race(f"{name}: fit_transform", ours[0], PEER, theirs[0], target)
     yield race(f"{name}: transform", ours[1], PEER, theirs[1], target)
     most, their_most = ours[0].megabytes, theirs[0].megabytes
-    peer = f"{PEER}: {their_most:.0f} MB"
-    yield row(f"{name}: memory to fit", f"{most:.0f} MB", peer, "no more", most <= their_most)
-    yield race(f"{name}: transform one short text", ours[2], PEER, theirs[2])
+    mine, peer = (figure("{megabytes:.0f} MB", megabytes=size) for size in (most, their_most))
+    yield row(f"{name}: memory to fit", mine, beside(PEER, peer), "no more", most <= their_most)
+    yield race(f"{name}: transform one short text", ours[2], PEER, theirs[2], 2)
     for kind, texts in others.items():
         ours, theirs = both_sides(later_calls, ngram_range, texts)
         yield race(f"{name}: fit_transform, {kind}", ours[0], PEER, theirs[0], target)

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from benchmarks.figures import Cell, figure, shown
+
 RESULTS = Path(__file__).parent / "results.json"
 THREADS = os.cpu_count() or 1
 Result = TypeVar("Result")
@@ -35,12 +37,6 @@ def seconds_each(job: Callable[[], object], at_least: float = 0.3) -> float:
         job()
         calls += 1
     return passed / calls
-
-
-def duration(seconds: float) -> str:
-    unit, size = ("s", 1) if seconds >= 0.1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
-    value = seconds / size
-    return f"{value:,.{0 if value >= 10 else 1 if value >= 1 else 2}f} {unit}"
 
 
 @contextmanager
@@ -66,8 +62,8 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the most that the job added to its process
 
-    def __str__(self) -> str:
-        return f"{duration(self.seconds)}, {self.megabytes:,.0f} MB"
+    def figure(self) -> dict[str, Any]:
+        return figure("{seconds:duration}, {megabytes:,.0f} MB", **self._asdict())
 
 
 def measured(job: Callable[[], Result]) -> tuple[Result, Cost]:
@@ -83,25 +79,44 @@ def in_new_process(function: Callable[..., Result], *arguments: Any) -> Result:
         return pool.submit(function, *arguments).result()
 
 
-def row(job: str, ours: object, peer: str = "", target: str = "", met: bool | None = None) -> Row:
+def row(job: str, ours: Cell, peer: Cell = "", target: str = "", met: bool | None = None) -> Row:
     """One line of the benchmarks page. `met` is None where there is no target."""
     met = None if met is None else bool(met)
-    return {"job": job, "textnb": str(ours), "peer": peer, "target": target, "met": met}
+    return {"job": job, "textnb": ours, "peer": peer, "target": target, "met": met}
+
+
+def beside(peer: str, theirs: dict[str, Any], times: float | None = None) -> dict[str, Any]:
+    """A peer's figure with its name, and with how many times faster we are."""
+    if times is None:
+        return theirs | {"wording": "{peer}: " + theirs["wording"], "peer": peer}
+    named = beside(peer, theirs)
+    return named | figure(named["wording"] + " ({times:ratio})", times=times)
 
 
 def race(
     job: str, ours: Cost | float, peer: str, theirs: Cost | float, target: float | None = None
 ) -> Row:
     """A row that sets our cost, or our seconds, beside a peer's. `target` is the least speed-up."""
-    (seconds, shown), (their_seconds, theirs_shown) = (
-        (cost.seconds, str(cost)) if isinstance(cost, Cost) else (cost, duration(cost))
+    ours, theirs = (
+        cost.figure() if isinstance(cost, Cost) else figure("{seconds:duration}", seconds=cost)
         for cost in (ours, theirs)
     )
-    ratio = their_seconds / seconds
-    beside = (
-        f"{peer}: {theirs_shown} ({ratio:,.{0 if ratio >= 20 else 1 if ratio >= 0.5 else 2}f}×)"
-    )
-    return row(job, shown, beside, *((f"{target:,}×", ratio >= target) if target else ()))
+    times = theirs["seconds"] / ours["seconds"]
+    verdict = (f"{target:,}×", times >= target) if target else ()
+    return row(job, ours, beside(peer, theirs, times), *verdict)
+
+
+def growth(job: str, usual: Cost, large: Cost) -> Row:
+    """A row that sets a job's cost beside its cost on ten times the input."""
+    time, memory = large.seconds / usual.seconds, large.megabytes / max(usual.megabytes, 1)
+    grown = figure("{time:.1f}× the time and {memory:.1f}× the memory", time=time, memory=memory)
+    return row(job, [usual.figure(), large.figure(), grown], "", "15×", max(time, memory) <= 15)
+
+
+def in_words(line: Row) -> dict[str, str]:
+    """A row as the page shows it."""
+    marks = {True: "yes", False: "MISSED", None: ""}
+    return {name: marks[cell] if name == "met" else shown(cell) for name, cell in line.items()}
 
 
 def stored() -> dict[str, Any]:
@@ -112,12 +127,12 @@ def stored() -> dict[str, Any]:
 def report(name: str, method: str, rows: list[Row], packages: list[str]) -> None:
     """Print the rows, and put them in the results file in place of `name`'s earlier ones."""
     for line in rows:
-        print(*(value for value in line.values() if value not in ("", None)), sep=" | ")
+        print(*filter(None, in_words(line).values()), sep=" | ")
     results = stored()
     results[name] = {
         "method": method,
         "machine": f"{THREADS} cores, {platform.machine()}, Python {platform.python_version()}",
-        "versions": {package: version(package) for package in packages},
+        "versions": {package: version(package) for package in ["textnb", *packages]},
         "rows": rows,
     }
     RESULTS.write_text(json.dumps(results, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

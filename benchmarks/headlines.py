@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks.harness import stored
+from benchmarks.harness import in_words, stored
 from tools.notebooks import ROOT
 
 README = ROOT / "README.md"
@@ -23,7 +23,7 @@ HEADLINES = [
 def headline_table() -> str:
     results, lines = stored(), ["| job | textnb | peer |", "|---|---|---|"]
     for label, name, job, peer in HEADLINES:
-        rows = results[name]["rows"]
+        rows = map(in_words, results[name]["rows"])
         row = next(r for r in rows if r["job"].startswith(job) and r["peer"].startswith(peer))
         lines.append(f"| {label} | {row['textnb'] if label else ''} | {row['peer']} |")
     return "\n".join(lines) + "\n"

@@ -8,7 +8,8 @@ import pandas as pd
 from sklearn.pipeline import make_pipeline
 
 import textnb
-from benchmarks.harness import duration, report, seconds_each, timed
+from benchmarks.figures import figure
+from benchmarks.harness import report, seconds_each, timed
 from benchmarks.texts import captions, imdb_test, in_han, lists, rotated
 
 PATIENCE = 3  # seconds
@@ -129,12 +130,14 @@ def time_of(job, models, texts, labels, patience):
     """The time for all the texts, or an estimate from the most that take under a tenth of it."""
     job(models, texts[:40], labels[:40])
     if len(texts) <= 100:
-        return duration(seconds_each(lambda: job(models, texts, labels), 0.05))
+        return figure(
+            "{seconds:duration}", seconds=seconds_each(lambda: job(models, texts, labels), 0.05)
+        )
     for part in (100, 1000):
         seconds = timed(lambda n=part: job(models, texts[:n], labels[:n]))[1]
         if (estimate := seconds * len(texts) / part) > patience and seconds > patience / 40:
-            return f"~{duration(estimate)}"
-    return duration(timed(lambda: job(models, texts, labels))[1])
+            return figure("~{seconds:duration}", seconds=estimate)
+    return figure("{seconds:duration}", seconds=timed(lambda: job(models, texts, labels))[1])
 
 
 def main():

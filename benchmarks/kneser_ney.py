@@ -3,8 +3,9 @@
 import psutil
 
 import textnb
+from benchmarks.figures import figure
 from benchmarks.harness import (
-    duration,
+    Cost,
     in_new_process,
     measured,
     race,
@@ -60,17 +61,12 @@ def main():
         "libraries and texts included.",
         [
             race("fit Kneser-Ney trigrams", fit, "nltk", peer_fit, 10),
-            race(
-                f"score a token of valid (perplexity {perplexity:.0f})",
-                score,
-                "nltk",
-                peer_score,
-                1000,
-            ),
+            row("perplexity of valid", figure("{perplexity:.0f}", perplexity=perplexity)),
+            race("score a token of valid", score, "nltk", peer_score, 1000),
             race("score a token of one short text", short, "nltk", peer_score, 1000),
             row(
                 "fit all 25,000 reviews",
-                f"{duration(whole)}, {peak:,.0f} MB",
+                Cost(whole, peak).figure(),
                 "",
                 "1 GB",
                 peak < 1000,

@@ -7,18 +7,20 @@ With numbers, such as 4 7b, only those lessons run again, and the others keep th
 
 import json
 import os
-import re
 import sys
 from tempfile import TemporaryDirectory
 
 import nbformat
 
-from benchmarks.harness import duration, report, row, stored, timed
+from benchmarks.figures import figure
+from benchmarks.harness import report, row, stored, timed
 from textnb.teaching.explorer import FRAMES_SETTING
 from tools.contents import number
 from tools.notebooks import ROOT, execute, lessons
 
-BUDGET, LONGER, TOTAL = 120, {"16_translation": 300, "17_pretrained": 300}, 25 * 60  # seconds
+BUDGET, PART_FOUR = 120, 180  # seconds
+LONGER = {"16_translation": 300, "17_pretrained": 300}
+TOTAL = 25 * 60  # for the lessons before part four
 ANSWER = 1 / 3
 METHOD = (
     "Each lesson runs from a new kernel, in order, with its downloads at hand. The kernel cache "
@@ -43,17 +45,27 @@ def run_all(path):
     return seconds - found["exploring"], found["megabytes"], found["slowest"]
 
 
+def in_part_four(name):
+    return name >= "20"
+
+
 def lesson_row(path):
     seconds, megabytes, answer = run_all(path)
-    budget = LONGER.get(path.stem, BUDGET)
-    ours = f"{seconds:.0f} s, {megabytes:,.0f} MB; answers in {duration(answer)}"
+    budget = LONGER.get(path.stem, PART_FOUR if in_part_four(path.stem) else BUDGET)
+    wording = "{seconds:.0f} s, {megabytes:,.0f} MB; answers in {answer:duration}"
+    ours = figure(wording, seconds=seconds, megabytes=megabytes, answer=answer)
     return row(path.stem, ours, "", f"{budget} s", seconds <= budget)
 
 
-def times_in(line):
-    """The seconds of Run All and of the slowest answer, as a lesson's row shows them."""
-    found = re.findall(r"([\d.]+) ([mµ]?)s\b", line["textnb"])
-    return [float(number) * {"": 1, "m": 1e-3, "µ": 1e-6}[unit] for number, unit in found]
+def totals(rows):
+    early = {line["job"]: line["textnb"] for line in rows if not in_part_four(line["job"])}
+    total = sum(found["seconds"] for found in early.values())
+    del early["19_your_own_data"]  # its explorer trains
+    slowest = max(found["answer"] for found in early.values())
+    minutes = figure("{minutes:.1f} minutes", minutes=total / 60)
+    yield row("lessons 1 to 19", minutes, "", "25 minutes", total <= TOTAL)
+    answer = figure("{seconds:duration}", seconds=slowest)
+    yield row("their slowest answer", answer, "", "0.33 s", slowest <= ANSWER)
 
 
 def main(numbers):
@@ -67,13 +79,7 @@ def main(numbers):
             else lesson_row(path)
             for path in lessons()
         ]
-    seconds, answers = zip(*map(times_in, rows))
-    total, slowest = sum(seconds), max(answers[:-1])  # the last lesson's explorer trains
-    rows += [
-        row("the whole course", f"{total / 60:.1f} minutes", "", "25 minutes", total <= TOTAL),
-        row("the slowest answer", duration(slowest), "", "0.33 s", slowest <= ANSWER),
-    ]
-    report("lessons", METHOD, rows, ["torch", "numba", "ipykernel"])
+    report("lessons", METHOD, [*rows, *totals(rows)], ["torch", "numba", "ipykernel"])
 
 
 if __name__ == "__main__":

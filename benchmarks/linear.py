@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 import textnb
+from benchmarks.figures import accuracy
 from benchmarks.harness import (
     THREADS,
     Cost,
+    beside,
     in_new_process,
     measured,
     race,
@@ -22,7 +24,7 @@ from benchmarks.texts import SHORT_TEXT, captions, imdb_test, lists
 
 SVM = "TF-IDF and LinearSVC"
 SPEED_TARGETS = {"fastText": 2, SVM: 5}
-SHORT_TEXT_TARGETS = {SVM: 2}
+SHORT_TEXT_TARGETS = {"fastText": 0.2, SVM: 2}
 # fastText's epochs and learning rate. Beyond IMDb, a few were tried on held-out training texts.
 SCHEDULES = {
     "IMDb": (10, 0.5),
@@ -94,8 +96,8 @@ def trial(side, corpus, train, test):
     if corpus != "IMDb":
         new_model(side, corpus).fit(*(column[:100] for column in train)).predict(texts[:100])
     predicted, cost = measured(lambda: model.fit(*train).predict(texts))
-    accuracy = np.mean(np.array(predicted) == np.array(labels))
-    return Trial(accuracy, cost, seconds_each(partial(model.predict, [SHORT_TEXT])))
+    right = np.mean(np.array(predicted) == np.array(labels))
+    return Trial(right, cost, seconds_each(partial(model.predict, [SHORT_TEXT])))
 
 
 def compare(corpus, train, test):
@@ -104,9 +106,9 @@ def compare(corpus, train, test):
         for side in ["textnb", *SPEED_TARGETS]
     )
     peers = dict(zip(SPEED_TARGETS, others))
-    accuracies = "; ".join(f"{name}: {peer.accuracy:.1%}" for name, peer in peers.items())
+    accuracies = [beside(name, accuracy(peer.accuracy)) for name, peer in peers.items()]
     best = all(ours.accuracy > peer.accuracy for peer in others)
-    yield row(f"{corpus}: accuracy", f"{ours.accuracy:.1%}", accuracies, "above both", best)
+    yield row(f"{corpus}: accuracy", accuracy(ours.accuracy), accuracies, "above both", best)
     for name, peer in peers.items():
         yield race(f"{corpus}: fit and predict", ours.cost, name, peer.cost, SPEED_TARGETS[name])
     if corpus == "IMDb":

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from benchmarks.harness import Row, stored
+from benchmarks.harness import Row, in_words, stored
 from textnb.display import View, paragraph, stack, table
 
 TITLES = {
@@ -15,7 +15,6 @@ TITLES = {
     "gpt_training": "Training a GPT",
     "gpt2": "Generating with GPT-2",
     "neural": "Neural classifiers",
-    "transformer": "The transformer classifier",
     "calibration": "Probabilities",
     "pretrained": "Pretrained encoders",
     "translation": "Translation",
@@ -27,8 +26,7 @@ TITLES = {
 
 
 def _table(rows: list[Row]) -> View:
-    marks = {True: "yes", False: "MISSED", None: ""}
-    cells = pd.DataFrame([row | {"met": marks[row.get("met")]} for row in rows])
+    cells = pd.DataFrame(map(in_words, rows))
     return table(cells.loc[:, (cells != "").any()])
 
 

@@ -6,10 +6,11 @@ With any of these options they are scored on `valid` alone, for tuning, and noth
 """
 
 import argparse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import textnb
-from benchmarks.harness import report, row, timed
+from benchmarks.figures import figure, shown
+from benchmarks.harness import beside, report, row, timed
 from textnb.classify.calibration import calibration_error
 from textnb.hub.files import model_folder
 
@@ -29,9 +30,10 @@ class Result(NamedTuple):
     calibration: float  # the error on the first split
     seconds: float
 
-    def __str__(self) -> str:
-        scores = ", ".join(f"{value:.1%} on {split}" for split, value in self.accuracy.items())
-        return f"{scores}, calibration error {self.calibration:.3f}, fitted in {self.seconds:.0f} s"
+    def figure(self) -> dict[str, Any]:
+        scores = ", ".join(f"{{{split}:.1%}} on {split}" for split in self.accuracy)
+        wording = scores + ", calibration error {error:.3f}, fitted in {seconds:.0f} s"
+        return figure(wording, **self.accuracy, error=self.calibration, seconds=self.seconds)
 
 
 def measure(classifier: textnb.TextClassifier, splits: list[str]) -> Result:
@@ -59,16 +61,16 @@ def main() -> None:
         model_folder(model)
         classifier = textnb.TextClassifier(model, fine_tune=options.fine_tune)
         results[model] = measure(classifier, ["valid"] if tuning else ["test", "valid"])
-        print(f"{model}: {results[model]}", flush=True)
+        print(f"{model}: {shown(results[model].figure())}", flush=True)
     if tuning:
         return
-    peer = f'TextClassifier("ngram"): {measure(textnb.TextClassifier(), ["test"])}'
+    peer = beside('TextClassifier("ngram")', measure(textnb.TextClassifier(), ["test"]).figure())
     chosen, rows = max(results, key=lambda model: results[model].accuracy["valid"]), []
     for model, result in results.items():
         job = f'classify one-sentence reviews: TextClassifier("{model}")'
         met = result.accuracy["test"] >= ACCURACY and result.seconds <= SECONDS
         target = (f"{ACCURACY:.0%} in {SECONDS} s", met) if model == chosen else ("", None)
-        rows.append(row(job, str(result), peer, *target))
+        rows.append(row(job, result.figure(), peer, *target))
     report("pretrained", METHOD, rows, ["torch", "transformers"])
 
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import textnb
-from benchmarks.harness import Cost, in_new_process, measured, report, row
+from benchmarks.harness import Cost, growth, in_new_process, measured, report
 from benchmarks.texts import rotated
 
 METHOD = (
@@ -73,9 +73,7 @@ def main() -> None:
     rows = []
     for name in JOBS:
         usual, large = (in_new_process(measure, name, copies) for copies in (1, 10))
-        growth = large.seconds / usual.seconds, large.megabytes / max(usual.megabytes, 1)
-        result = f"{usual}; then {large} ({growth[0]:.0f}× and {growth[1]:.0f}×)"
-        rows.append(row(name, result, "", "15×", max(growth) <= 15))
+        rows.append(growth(name, usual, large))
     report("scale", METHOD, rows, ["numba", "torch", "pandas"])
 
 

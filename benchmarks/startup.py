@@ -11,7 +11,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import textnb
-from benchmarks.harness import duration, race, report, row, timed
+from benchmarks.figures import figure
+from benchmarks.harness import race, report, row, timed
 from benchmarks.texts import lists
 
 METHOD = (
@@ -68,8 +69,8 @@ def first_classifier(kind, path):
 def compiling(name, script, path):
     with TemporaryDirectory() as cache:
         first, again = (seconds(python(script, path), NUMBA_CACHE_DIR=cache) for _ in range(2))
-    added = first - again
-    return row(f"compile the kernels: {name}", duration(added), "", "under 10 s", added < 10)
+    added = figure("{seconds:duration}", seconds=first - again)
+    return row(f"compile the kernels: {name}", added, "", "under 10 s", first - again < 10)
 
 
 def main():

@@ -3,7 +3,8 @@
 import sys
 
 import textnb
-from benchmarks.harness import report, row, timed
+from benchmarks.figures import figure
+from benchmarks.harness import beside, in_words, report, row, timed
 
 MODEL = "google-t5/t5-small"
 MARGIN = 3  # ROUGE-1 points by which the best method must beat the first sentence
@@ -18,14 +19,15 @@ def main(split: str) -> None:
         summaries, seconds = timed(lambda m=method: textnb.summarize_all(papers["source"], m, 1))
         scores = textnb.rouge(summaries, papers["references"])
         rouge_1[name] = scores["ROUGE-1"]
-        figures = " / ".join(f"{score:.1f}" for score in scores) + f" in {seconds:.1f} s"
+        figures = [figure("{scores:.1f} in {seconds:duration}", scores=scores, seconds=seconds)]
         if method is picker:
-            figures += f", after {fitting:.1f} s to fit"
-        rows.append(row(f"ROUGE-1 / 2 / L: {name}", figures, "", "", None))
+            figures.append(figure("{seconds:duration} to fit", seconds=fitting))
+        rows.append(row(f"ROUGE-1, 2 and L: {name}", figures))
 
     best = max(rouge_1, key=rouge_1.get)
     gain = rouge_1[best] - rouge_1["lead"]
-    ours, peer = f"{best}: {gain:+.1f}", f"the first sentence: {rouge_1['lead']:.1f}"
+    ours = figure("{best}: {gain:+.1f}", best=best, gain=gain)
+    peer = beside("the first sentence", figure("{score:.1f}", score=rouge_1["lead"]))
     rows.append(row("ROUGE-1 over the first sentence", ours, peer, f"+{MARGIN}", gain >= MARGIN))
     method = (
         f"One sentence for each of the {len(papers)} abstracts in SciTLDR's {split} split. Scores "
@@ -35,7 +37,7 @@ def main(split: str) -> None:
     if split == "test":
         report("summaries", method, rows, ["rouge-score", "scikit-learn", "transformers"])
     else:
-        print(*rows, sep="\n")
+        print(*map(in_words, rows), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from functools import partial
 
 import textnb
+from benchmarks.figures import figure
 from benchmarks.harness import THREADS, in_new_process, measured, race, report, seconds_each
 from benchmarks.texts import SHORT_TEXT, captions, in_han
 
@@ -36,8 +37,8 @@ def training(name, texts):
         in_new_process(side, texts) for side in (our_training, their_training)
     )
     line = race(f"train BPE: {name}", ours, "tokenizers", theirs, 2)
-    line["textnb"] += f"; {tokens:,} tokens"
-    line["peer"] += f"; {their_tokens:,} tokens"
+    for side, count in {"textnb": tokens, "peer": their_tokens}.items():
+        line[side] = [line[side], figure("{tokens:,} tokens", tokens=count)]
     met = line["met"] and tokens <= 1.001 * their_tokens
     return line | {"target": "2×, compressing as well", "met": met}
 
@@ -71,10 +72,10 @@ def encoding(name, texts):
     costs, digests, shorts = zip(*peers)
     same = set(digests) == {digest}
     line = race(f"encode with GPT-2's BPE: {name}", ours, "tiktoken", min(costs), 2)
-    line["textnb"] += f"; {'the same' if same else 'different'} ids"
+    line["textnb"] = [line["textnb"], "the same ids" if same else "different ids"]
     yield line | {"target": "2×, the same ids", "met": line["met"] and same}
     if name == "IMDb":
-        yield race("encode one short text", short, "tiktoken", min(shorts))
+        yield race("encode one short text", short, "tiktoken", min(shorts), 0.5)
 
 
 def main():

@@ -1,6 +1,7 @@
 """Translators trained from scratch: Multi30k and `numbers`."""
 
 import textnb
+from benchmarks.figures import figure
 from benchmarks.harness import report, row, timed
 from textnb.translate.scores import bleu, chrf
 
@@ -24,7 +25,8 @@ def multi30k():
     test = textnb.load_corpus("multi30k", "test")
     written = translator.translate(test["source"])
     score = bleu(written, test["target"])
-    ours = f"BLEU {score:.1f}, chrF {chrf(written, test['target']):.1f}, after {seconds:.0f} s"
+    wording = "BLEU {bleu:.1f}, chrF {chrf:.1f}, after {seconds:.0f} s"
+    ours = figure(wording, bleu=score, chrf=chrf(written, test["target"]), seconds=seconds)
     for minutes, least in BLEU_TARGETS.items():
         met = score >= least and seconds <= 60 * minutes
         yield row(f"Multi30k within {minutes} minutes", ours, "", f"BLEU {least}", met)
@@ -34,7 +36,7 @@ def numbers():
     translator, _ = fitted("numbers")
     test = textnb.load_corpus("numbers", "test")
     right = (test["target"] == translator.translate(test["source"])).mean()
-    ours = f"{right:.2%} of {len(test):,} exactly right"
+    ours = figure("{right:.2%} of {count:,} exactly right", right=right, count=len(test))
     return row("unseen numbers, English to German", ours, "", "99%", right >= 0.99)
 
 

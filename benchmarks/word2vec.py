@@ -8,7 +8,17 @@ import gensim.models
 from gensim.test.utils import datapath
 
 import textnb
-from benchmarks.harness import THREADS, in_new_process, measured, race, report, row, seconds_each
+from benchmarks.figures import accuracy, figure
+from benchmarks.harness import (
+    THREADS,
+    beside,
+    in_new_process,
+    measured,
+    race,
+    report,
+    row,
+    seconds_each,
+)
 from textnb.embed.word2vec import MODELS
 
 NAMES = {"skipgram": "skip-gram", "cbow": "CBOW"}
@@ -62,15 +72,15 @@ def training(model, texts):
         race(f"{NAMES[model]}: fit", cost, "gensim", their_cost, SPEED_TARGETS[model]),
         row(
             f"{NAMES[model]}: analogies",
-            f"{analogies:.1%}",
-            f"gensim: {their_analogies:.1%}",
+            accuracy(analogies),
+            beside("gensim", accuracy(their_analogies)),
             "within 1 point, or better",
             analogies >= their_analogies - 0.01,
         ),
         row(
             f"{NAMES[model]}: WordSim-353",
-            f"{wordsim:.3f}",
-            f"gensim: {their_wordsim:.3f}",
+            figure("{rho:.3f}", rho=wordsim),
+            beside("gensim", figure("{rho:.3f}", rho=their_wordsim)),
             "within 0.02, or better",
             wordsim >= their_wordsim - 0.02,
         ),
@@ -112,8 +122,7 @@ def main():
         "wide, window 5, 5 epochs, 5 noise words, and a learning rate of 0.025 (skip-gram) or 0.05 "
         "(CBOW). textnb starts from raw text, and each fit, in a new process, loads the "
         "kernels; gensim is handed the same words already split, whose memory is not counted. "
-        " gensim's code and its copies of "
-        "the analogy questions and WordSim-353 score both."
+        "gensim's code and its copies of the analogy questions and WordSim-353 score both."
     )
     report("word2vec", method, [*skipgram_rows, *cbow_rows, *use(vectors)], ["gensim", "numba"])
 

@@ -1,5 +1,6 @@
 """The published figures are those of the results file."""
 
+import json
 import time
 
 import nbformat
@@ -23,12 +24,15 @@ def test_the_page_shows_every_stored_result():
 
 
 def test_a_race_is_judged_by_the_peers_time_over_ours():
-    assert harness.race("job", harness.Cost(0.5, 30), "peer", harness.Cost(2, 1200), 4) == {
+    line = harness.race("job", harness.Cost(0.5, 30), "peer", harness.Cost(2, 1200), 4)
+    line = json.loads(json.dumps(line))
+    assert (line["textnb"]["seconds"], line["peer"]["times"]) == (0.5, 4)
+    assert harness.in_words(line) == {
         "job": "job",
         "textnb": "0.50 s, 30 MB",
         "peer": "peer: 2.0 s, 1,200 MB (4.0×)",
         "target": "4×",
-        "met": True,
+        "met": "yes",
     }
     assert harness.race("job", 0.51, "peer", 2, 4)["met"] is False
 
