@@ -14,13 +14,13 @@ from typing import Any
 
 from .names import Model
 
-# %% ../../nbs/api/hub/files.ipynb #ab7091e5
+# %% ../../nbs/api/hub/files.ipynb #43458a51
 VOCABULARIES = ["tokenizer.json", "vocab.txt", "vocab.json", "spiece.model"]
 VOCABULARIES += ["sentencepiece.bpe.model", "spm.model", "tokenizer.model"]
 _SMALL_FILES = """
     tokenizer_config.json special_tokens_map.json added_tokens.json merges.txt source.spm
     target.spm target_vocab.json generation_config.json config_sentence_transformers.json
-    1_Pooling/config.json
+    1_Pooling/config.json chat_template.jinja
 """.split()
 _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['arguments', 'weights']
 
-# %% ../../../nbs/api/hub/families/gpt2.ipynb #9899a99e
+# %% ../../../nbs/api/hub/families/gpt2.ipynb #25764e37
 from typing import Any
 
-import torch
 from torch import Tensor
 
 # %% ../../../nbs/api/hub/families/gpt2.ipynb #1b8e2791
@@ -31,7 +30,7 @@ def arguments(config: dict[str, Any]) -> dict[str, Any]:
     hidden, tied = config.get("n_inner") or 4 * d, config.get("tie_word_embeddings", True)
     return sizes | {"positions": "learned", "hidden": hidden, "tied": tied}
 
-# %% ../../../nbs/api/hub/families/gpt2.ipynb #ad083287
+# %% ../../../nbs/api/hub/families/gpt2.ipynb #df607c15
 _LAYERS = {
     "ln_1": ["attention_norm"],
     "attn.c_attn": ["attention.query", "attention.key", "attention.value"],
@@ -42,25 +41,21 @@ _LAYERS = {
 }
 
 
-def _own(weight: Tensor) -> Tensor:
-    """A copy, so that the file may change afterwards."""
-    return weight.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
+def _by_columns(table: Tensor) -> Tensor:
+    return table.t().contiguous().t()
 
 
-def weights(stored: dict[str, Tensor], layers: int, tied: bool) -> dict[str, Tensor]:
-    """A checkpoint's tensors as the `state_dict` of a `GPT`."""
+def weights(stored: dict[str, Tensor], arguments: dict[str, Any]) -> dict[str, Tensor]:
+    """A checkpoint's tensors, each of the type that it has, as the `state_dict` of a `GPT`."""
     theirs = {key.removeprefix("transformer."): value for key, value in stored.items()}
-    table = _own(theirs["wte.weight"].t()).t()
-    ours = {
-        "body.embedding.weight": table,
-        "body.positions.table.weight": _own(theirs["wpe.weight"]),
-    }
-    ours["head.weight"] = table if tied else _own(theirs["lm_head.weight"].t()).t()
+    table = _by_columns(theirs["wte.weight"])
+    ours = {"body.embedding.weight": table, "body.positions.table.weight": theirs["wpe.weight"]}
+    ours["head.weight"] = table if arguments["tied"] else _by_columns(theirs["lm_head.weight"])
     for kind in ("weight", "bias"):
-        ours[f"body.norm.{kind}"] = _own(theirs[f"ln_f.{kind}"])
-        for i in range(layers):
+        ours[f"body.norm.{kind}"] = theirs[f"ln_f.{kind}"]
+        for i in range(arguments["layers"]):
             for layer, names in _LAYERS.items():
                 parts = theirs[f"h.{i}.{layer}.{kind}"].chunk(len(names), dim=-1)
                 for name, part in zip(names, parts):
-                    ours[f"body.blocks.{i}.{name}.{kind}"] = _own(part).t()
+                    ours[f"body.blocks.{i}.{name}.{kind}"] = part.t()
     return ours
