@@ -29,10 +29,11 @@ lint: .venv/dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-docs: .venv/dev  ## render the site into _docs, or quickly the notebooks whose names match ONLY
+docs: .venv/dev  ## render the site and the slides into _docs, or quickly the notebooks whose names match ONLY
 	@command -v quarto > /dev/null || { echo "make docs needs Quarto: see https://quarto.org"; exit 1; }
 	rm -rf _proc
 	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-docs $(if $(ONLY),--file-re '$(ONLY)')
+	$(BIN)/python -m tools.decks '$(ONLY)'
 	$(if $(ONLY),,$(BIN)/python -m tools.site_downloads)
 
 bench: .venv/bench  ## run the benchmarks in ONLY, or all; update their page and the README

@@ -70,5 +70,5 @@ format:
     html-math-method: mathml
     toc: true
     grid: {sidebar-width: 250px, body-width: 880px, margin-width: 220px}
-    css: site/style.css
+    css: [site/views.css, site/style.css]
     include-after-body: site/scripts.html

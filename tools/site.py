@@ -44,6 +44,13 @@ def explorer_html(stored: dict[str, Any]) -> str:
     )
 
 
+def raw_html(html: str) -> str:
+    """Markdown that Quarto passes through."""
+    # On one line, no text inside can close the block.
+    one_line = html.replace("\n", "&#10;") if "textnb-" in html else html
+    return f"```{{=html}}\n{one_line}\n```\n"
+
+
 def static_outputs(cell: Any) -> None:
     """Hand HTML to Quarto as raw Markdown: for an HTML output it would load scripts from a CDN."""
     for output in cell.get("outputs", []):
@@ -54,6 +61,4 @@ def static_outputs(cell: Any) -> None:
             if "textnb-exercise" in html:
                 for asked, told in _ON_A_PAGE.items():
                     html = html.replace(asked, told)
-            # On one line, no text inside can close the block.
-            one_line = html.replace("\n", "&#10;") if "textnb-" in html else html
-            output["data"] = {"text/markdown": f"```{{=html}}\n{one_line}\n```\n"}
+            output["data"] = {"text/markdown": raw_html(html)}

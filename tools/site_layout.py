@@ -9,6 +9,7 @@ from fastcore.nbio import mk_cell
 from nbdev.process import Processor
 
 import textnb.display
+from tools.decks import FOLDER as DECKS
 from tools.notebooks import NBS, lessons
 from tools.site_downloads import FOLDER, wheel_name
 
@@ -57,6 +58,7 @@ def _downloads(path: Path) -> str:
     links = [
         f'<a download href="{FOLDER}/{path.name}">This notebook</a>' * is_lesson,
         f'<a download href="{root}{FOLDER}/{wheel_name()}">The whole course (wheel)</a>',
+        f'<a href="{DECKS}/{path.stem}.html">Slides</a>' * is_lesson,
         '<a href="guide/install.html">Run it on your computer or on Colab</a>' * is_lesson,
     ]
     return f'```{{=html}}\n<div class="textnb-downloads">{"".join(links)}</div>\n```'

@@ -100,6 +100,6 @@
   new ResizeObserver(([{ contentRect }]) => {
     if (contentRect.width !== width) requestAnimationFrame(fit);
     width = contentRect.width;
-  }).observe(document.querySelector("main"));
+  }).observe(document.querySelector("main") ?? document.body);
   document.addEventListener("toggle", fit, true);
 }

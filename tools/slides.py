@@ -1,0 +1,196 @@
+"""Cut a lesson into slides. Every word and picture comes from the lesson or the glossary."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import nbformat
+from bs4 import BeautifulSoup
+
+from textnb.teaching.explorer import FRAMES_MIME
+from tools.notebooks import NBS
+from tools.site import explorer_html, raw_html
+
+MOST_WORDS, LONGEST_CAPTION = 55, 40
+_OPENINGS = {
+    "#": "heading",
+    "$$": "worked",
+    "|": "worked",
+    "**Claim": "claim",
+    "**Pencil": "pencil",
+    "**Exercise": "exercise",
+}
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!al\.)[\"”*)]*\s+(?=[A-Z$`*\"“(\[])")
+
+
+class Part(NamedTuple):
+    kind: str
+    text: str
+
+
+@dataclass
+class Slide:
+    kind: str
+    title: str
+    body: str
+    notes: str
+
+
+def sentences(text: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
+    return [text[start:end].strip() for start, end in zip([0, *ends], [*ends, None])]
+
+
+def _words(text: str) -> int:
+    return len(re.sub(r"\$.*?\$", "x", text).split())
+
+
+def _kind(text: str) -> str:
+    return next((kind for start, kind in _OPENINGS.items() if text.startswith(start)), "prose")
+
+
+def _written(source: str) -> Iterator[Part]:
+    source = re.sub(r"\[([^][]*)\]\([^)]*\)", r"\1", source)  # a slide has no use for a link
+    if _kind(source) in ("pencil", "exercise"):
+        yield Part(_kind(source), source)
+    else:
+        yield from (Part(_kind(text), text) for text in re.split(r"\n\n+", source.strip()))
+
+
+def _shown(output: nbformat.NotebookNode) -> Iterator[Part]:
+    data = output.get("data", {})
+    html = data.get("text/html", "")
+    if FRAMES_MIME in data:
+        yield Part("explorer", explorer_html(data[FRAMES_MIME]))
+    elif "textnb-view" in html and "textnb-exercise" not in html:
+        yield Part("evidence" if "textnb-claim" in html else "view", html)
+
+
+def parts(path: Path) -> Iterator[Part]:
+    """The lesson's paragraphs and outputs, in order. A code cell shows as a part with no text."""
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "markdown":
+            yield from _written(cell.source)
+        else:
+            yield Part("code", "")
+            yield from (part for output in cell.outputs for part in _shown(output))
+
+
+@cache
+def _glossary() -> dict[str, tuple[str, str, str]]:
+    """Each term's own spelling, its lesson's file and its definition."""
+    text = "\n".join(part.source for part in nbformat.read(NBS / "guide/glossary.ipynb", 4).cells)
+    entries = re.findall(r"^\*\*(.+?)\*\* \(\[.*?\]\(\.\./(.+?)\)\)\. (.*)", text, re.MULTILINE)
+    return {term.lower(): (term, lesson, meaning) for term, lesson, meaning in entries}
+
+
+def _definitions(text: str, lesson: str) -> Iterator[str]:
+    for bold in dict.fromkeys(re.findall(r"\*\*(.+?)\*\*", text.lower())):
+        term, home, meaning = _glossary().get(bold) or _glossary().get(bold[:-1]) or ("", "", "")
+        if home == lesson:
+            yield f"[{term}]{{.term}} {next(_written(meaning)).text}"
+
+
+def _screenfuls(paragraphs: list[str]) -> Iterator[str]:
+    screen: list[str] = []
+    for paragraph in paragraphs:
+        if screen and _words(" ".join([*screen, paragraph])) > MOST_WORDS:
+            yield "\n\n".join(screen)
+            screen = []
+        screen.append(paragraph)
+    if screen:
+        yield "\n\n".join(screen)
+
+
+def _prose(run: list[Part]) -> list[str]:
+    """The paragraphs with which `run` opens, past any code."""
+    said = takewhile(lambda part: part.kind in ("prose", "code"), run)
+    return [part.text for part in said if part.text]
+
+
+def _paragraph(run: list[Part]) -> str:
+    return run[0].text if run and run[0].kind == "prose" else ""
+
+
+def _lead_in(paragraph: str) -> str:
+    """As much of a paragraph's end as leaves room for the formula or table that follows."""
+    said = [sentence for sentence in sentences(paragraph) if _is_main(sentence)]
+    while _words(" ".join(said)) > LONGEST_CAPTION:
+        del said[0]
+    return " ".join(said)
+
+
+def _caption(paragraph: str) -> str:
+    """The first sentence after a picture or a formula, unless it is long or leads on."""
+    first, *rest = sentences(paragraph)
+    leads_on = paragraph.endswith(":") and len(rest) < 2
+    return "" if leads_on or not _is_main(first) or _words(first) > LONGEST_CAPTION else first
+
+
+def _is_main(sentence: str) -> bool:
+    return not sentence.startswith("(") and sentence.count("(") == sentence.count(")")
+
+
+def _evidence(html: str) -> Iterator[str]:
+    """A body for each view of a claim. The verdict goes with the last."""
+    *views, verdict = BeautifulSoup(html, "html.parser").div.find_all("div", recursive=False)
+    for view in views[:-1]:
+        yield raw_html(f'<div class="textnb-view">{view}</div>')
+    yield raw_html(f'<div class="textnb-view">{"".join(map(str, views[-1:]))}{verdict}</div>')
+
+
+def _claim(text: str) -> tuple[str, str]:
+    """A claim's statement, and the description of its experiment."""
+    statement, _, method = text.removeprefix("**Claim:").partition("**")
+    return statement.strip(), method.strip()
+
+
+def _pencil(text: str) -> Iterator[Slide]:
+    question, _, answer = text.split("**", 2)[2].partition("<details>")
+    answer = re.sub(r"<summary>.*?</summary>|</details>", "", answer).strip()
+    yield Slide("question", "A question for the room", question.strip(), answer)
+    yield Slide("answer", "The answer", answer, question.strip())
+
+
+def slides(path: Path) -> Iterator[Slide]:
+    """The slides that follow the title's, each with the prose around it as the speaker's notes."""
+    found = list(parts(path))
+    section = question = found[0].text.partition("\n> ")[2]
+    statement = ""
+    for place, (kind, text) in enumerate(found[1:], 1):
+        before, after = found[place - 1 :: -1], found[place + 1 :]
+        notes = "\n\n".join([*_prose(before)[:1], *_prose(after)])
+        caption = _caption(_paragraph(after)) if section != question else ""
+        if kind == "heading":
+            section = text.lstrip("# ")
+            if section in ("What you learned", "What still fails"):
+                said = "\n".join(_prose(after))
+                points = said.split("\n") if said.startswith("- ") else sentences(said)
+                yield from (Slide("words", section, body, said) for body in _screenfuls(points))
+        elif kind == "prose":
+            for body in _screenfuls(list(_definitions(text, path.name))):
+                yield Slide("words", section, body, "\n\n".join([text, *_prose(after)]))
+        elif kind == "worked":
+            body = [_lead_in(_paragraph(before)), text, caption * text.startswith("$$")]
+            yield Slide("worked", section, "\n\n".join(body), notes)
+        elif kind == "claim":
+            statement, method = _claim(text)
+            said = next(_screenfuls(sentences(method)), "").replace("\n\n", " ")
+            body = f"[Claim: {statement}]{{.claim}}\n\n{said}"
+            yield Slide("claim", section, body, "\n\n".join([method, *_prose(after)]))
+        elif kind == "evidence":
+            for body in _evidence(text):
+                yield Slide("evidence", section, body, f"Claim: {statement}\n\n{notes}")
+        elif kind == "view":
+            yield Slide("view", section, f"{raw_html(text)}\n{caption}", notes)
+        elif kind == "explorer":
+            yield Slide("explorer", section, raw_html(text), notes)
+        elif kind == "pencil":
+            yield from _pencil(text)
+        elif kind == "exercise" and "Build it.**" in text:
+            task = text.split("**", 2)[2].strip()
+            yield Slide("question", "Build it, in the notebook", sentences(task)[0], task)
