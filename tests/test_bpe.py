@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import textnb
 from textnb import BPETokenizer
-from textnb.decoding import stream_text
+from textnb.decoding import Continuation
 from textnb.text.tokens import PIECE
 
 AWKWARD = [*"asStdm1½'.# \t\r\n\0\x1c\x85\xa0\u3000é\u0301中😀", "re", "ve", "ll", "the", "  "]
@@ -91,7 +91,7 @@ def test_streaming_waits_for_a_whole_character(bpe):
     ids = bpe.encode("a😀b")
     assert len(ids) == 6
     assert b"".join(map(bpe.token_bytes, ids)) == "a😀b".encode()
-    assert list(stream_text(ids, bpe.decode)) == ["a", "😀", "b"]
+    assert list(filter(None, map(Continuation(bpe.decode).add, ids))) == ["a", "😀", "b"]
 
 
 @pytest.fixture(scope="module")

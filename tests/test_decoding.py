@@ -145,6 +145,5 @@ def test_streaming_never_shows_half_a_character():
 
     data = "a 日本語 🙂".encode()
     for cut in range(len(data) + 1):
-        assert "".join(decoding.stream_text(data[:cut], decode)) == data[:cut].decode(
-            errors="ignore"
-        )
+        pieces = map(decoding.Continuation(decode).add, data[:cut])
+        assert "".join(pieces) == data[:cut].decode(errors="ignore")

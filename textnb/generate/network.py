@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['window_start', 'NetworkModel']
 
-# %% ../../nbs/api/generate/network.ipynb #b1043071
-from collections.abc import Iterator
+# %% ../../nbs/api/generate/network.ipynb #956b0d6b
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -15,7 +15,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ..decoding import Floats, Ids
+from ..decoding import PADDING, Floats, Ids
+from ..models.gpt import CachedTransformer
+from ..models.llama import LlamaBody
 from ..models.ngram_tables import Stream
 from ..training.batches import bucket, pad
 from ..training.devices import device_of
@@ -48,12 +50,19 @@ class _Memory:
     def __getitem__(self, rows: Ids) -> "_Memory":
         return _Memory(self.start, [layer.select(torch.from_numpy(rows)) for layer in self.cache])
 
-# %% ../../nbs/api/generate/network.ipynb #1d1d155f
+# %% ../../nbs/api/generate/network.ipynb #c7072002
+def _is_rotary(body: Any) -> bool:
+    ours = type(body) is CachedTransformer and body.settings.positions == "rotary"
+    return ours or type(body) is LlamaBody
+
+# %% ../../nbs/api/generate/network.ipynb #5d6fe1a6
 _MOST_TOKENS, _MOST_SCORES = 2**12, 2**24  # in memory at once
 
 
 class NetworkModel:
     """A trained network as a backend of `LanguageModel`."""
+
+    start_: Sequence[int] = ()  # a token that opens a text, where the end token does not
 
     def use(self, network: Any, V: int, end: int) -> Self:
         """Predict with `network`, which scores `V` tokens, of which `end` ends a text."""
@@ -70,11 +79,12 @@ class NetworkModel:
         """The log-probability of every token of the stream but the first."""
         network, device = self.network_, device_of(self.network_)
         spans = np.array(list(_windows(stream, self.end_, network.window)))
+        read = np.where(stream == self.end_, self.start_[0], stream) if self.start_ else stream
         result, most = np.empty(len(stream) - 1), max(1, _MOST_SCORES // self.V_)
         for rows in bucket(spans[:, 2] - spans[:, 0], _MOST_TOKENS, _MOST_TOKENS):
             starts, firsts, stops = spans[rows].T[:, :, None]  # each (B, 1)
             # No mask is needed: padding comes last, and no position looks ahead.
-            ids, _ = pad([stream[start:stop] for start, _, stop in spans[rows]])
+            ids, _ = pad([read[start:stop] for start, _, stop in spans[rows]])
             places = starts + np.arange(ids.shape[1])  # (B, T)
             wanted = (firsts <= places) & (places < stops)
             states, places = network.body(ids.to(device))[torch.from_numpy(wanted)], places[wanted]
@@ -84,6 +94,10 @@ class NetworkModel:
                 result[part] = log_probs[np.arange(len(part)), stream[part + 1]]
         return result
 
+    def can_pad(self, length: int) -> bool:
+        """Whether `step` ignores padding on the left of rows that grow to this length."""
+        return length <= self.network_.window and _is_rotary(self.network_.body)
+
     @torch.inference_mode()
     def step(self, ids: Ids, state: _Memory | None = None) -> tuple[NDArray[np.float32], _Memory]:
         """The step function for `textnb.decoding`. It reads only what the state has not."""
@@ -91,5 +105,8 @@ class NetworkModel:
         start = window_start(ids.shape[1], network.window)
         if state is None or state.start != start:
             state = _Memory(start, network.body.new_cache())
-        unread = torch.tensor(ids[:, start + state.cache[0].length :], device=device_of(network))
-        return network.head(network.body(unread, cache=state.cache)[:, -1]).cpu().numpy(), state
+        rows = torch.tensor(ids[:, start:], device=device_of(network))
+        padding = {"mask": rows != PADDING} if (ids[:, 0] == PADDING).any() else {}
+        unread = rows[:, state.cache[0].length :].clamp(min=0)
+        states = network.body(unread, cache=state.cache, **padding)
+        return network.head(states[:, -1]).cpu().numpy(), state

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_gpt', 'PretrainedLanguageBackend']
 
-# %% ../../nbs/api/generate/pretrained.ipynb #924f9c60
+# %% ../../nbs/api/generate/pretrained.ipynb #1f6235d9
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +19,7 @@ from torch import nn
 
 from ..base.checks import check_settings
 from .network import NetworkModel
+from .streams import start_ids
 from ..hub.bpe_files import end_ids
 from ..hub.families import gpt2, llama
 from ..hub.files import model_folder, read_config, weight_files
@@ -29,7 +30,7 @@ from ..models.gpt import GPT, next_token_loss, random_windows
 from ..models.llama import Llama
 from ..models.ngram_tables import Stream
 from ..text.bpe import BPETokenizer
-from ..text.chat import ChatTemplate
+from ..text.chat import ChatTemplate, Messages
 from ..text.published import PublishedTokenizer
 from ..training import History, train
 
@@ -88,7 +89,7 @@ def load_gpt(
         ) from error
     return network.eval(), tokenizer
 
-# %% ../../nbs/api/generate/pretrained.ipynb #c5651154
+# %% ../../nbs/api/generate/pretrained.ipynb #6d791ecb
 _WINDOW, _MOST_STEPS = 128, 200
 
 
@@ -119,8 +120,20 @@ class PretrainedLanguageBackend(NetworkModel):
         folder = model_folder(self.model)
         self.stops_, source = end_ids(folder), read_template(folder)
         self.template_ = None if source is None else ChatTemplate(source, named_tokens(folder))
+        self.start_ = start_ids(self.tokenizer_, [])
         self.history_: History | None = None
         return self.use(network, self.tokenizer_.vocab_size, self.tokenizer_.end_id)
+
+    def chat_ids(self, messages: Messages) -> list[int]:
+        """A conversation's ids, up to the start of the reply."""
+        assert self.template_ and isinstance(self.tokenizer_, PublishedTokenizer)
+        ids, window = self.template_.encode(self.tokenizer_, messages), self.network_.window
+        if not 0 < len(ids) <= window:
+            raise ValueError(
+                f"The conversation has {len(ids):,} tokens, and the model reads from 1 to "
+                f"{window:,}. Shorten it, or leave out its older messages."
+            )
+        return ids
 
     def fit(self, stream: Stream, V: int, end: int) -> Self:
         ids, B = torch.from_numpy(stream), self.batch_size
