@@ -1,4 +1,4 @@
-"""Characters of Tiny Shakespeare: the default transformer against nanoGPT's CPU recipe."""
+"""Characters of paper abstracts: the default transformer against a GPT-2 with nanoGPT's settings."""
 
 import math
 import os
@@ -9,17 +9,34 @@ import torch
 import torch.nn.functional as F
 
 import textnb
-from benchmarks.harness import in_new_process, measured, report, row
+from benchmarks.figures import figure
+from benchmarks.harness import beside, in_new_process, measured, report, row
 from textnb.models.gpt import random_windows
 from textnb.training import seeded
 
 WINDOW, BATCH, STEPS, WARMUP = 64, 12, 2000, 100
-MILESTONE, FINAL = 1.88, 1.60
-SHORT_RUN, FULL_RUN = 1 / 8, 0.96  # as shares of the baseline's time, with room for setting up
+PEER = "transformers' GPT-2 with nanoGPT's CPU settings"
+TARGET, BUDGETS = 6, [2 * 1.25**step for step in range(20)]  # in seconds
+METHOD = (
+    "The text is SciTLDR's abstracts, in ASCII, on which neither recipe was tuned: a million "
+    "characters of its training split, and 100,000 of its validation split. The peer is "
+    "transformers' GPT-2 class with the settings that nanoGPT gives for a CPU (4 layers, 128 wide, "
+    "2,000 steps of AdamW), and only its steps are timed; nanoGPT itself may be quicker. The goal "
+    "is the peer's final loss. LanguageModel('transformer', tokenizer='char', seconds=...) fits "
+    "its schedule to its budget, as the peer does to its steps, so the budget starts at 2 s and "
+    "grows by a quarter until the goal is reached. The time is the whole of that fit. Losses are "
+    "in windows of 64 that do not overlap. Each side has a new process; AVX2 is under "
+    "ONEDNN_MAX_CPU_ISA=AVX2, which rules out bfloat16."
+)
 
 
 def text(split):
-    return textnb.load_corpus("shakespeare", split)["text"].iloc[0]
+    abstracts = "\n".join(textnb.load_corpus("scitldr", split)["source"])
+    plain = re.sub(r"[^ -~\n]", " ", abstracts)
+    if split == "train":
+        return plain[:1_000_000]
+    known = set(text("train"))
+    return "".join(character for character in plain[:100_000] if character in known)
 
 
 @torch.no_grad()

@@ -15,7 +15,8 @@ from textnb.teaching.explorer import FRAMES_MIME
 from tools.notebooks import NBS
 from tools.site import explorer_html, raw_html
 
-MOST_WORDS, LONGEST_CAPTION = 55, 40
+MOST_WORDS, SHORTEST_CAPTION, LONGEST_CAPTION = 55, 7, 40
+_LED_INTO = ("code", "worked")
 _OPENINGS = {
     "#": "heading",
     "$$": "worked",
@@ -106,6 +107,10 @@ def _screenfuls(paragraphs: list[str]) -> Iterator[str]:
         yield "\n\n".join(screen)
 
 
+def _opening(paragraph: str) -> str:
+    return next(_screenfuls(sentences(paragraph))).replace("\n\n", " ")
+
+
 def _prose(run: list[Part]) -> list[str]:
     """The paragraphs with which `run` opens, past any code."""
     said = takewhile(lambda part: part.kind in ("prose", "code"), run)
@@ -116,19 +121,26 @@ def _paragraph(run: list[Part]) -> str:
     return run[0].text if run and run[0].kind == "prose" else ""
 
 
-def _lead_in(paragraph: str) -> str:
+def _lead_in(paragraph: str, most: int) -> str:
     """As much of a paragraph's end as leaves room for the formula or table that follows."""
     said = [sentence for sentence in sentences(paragraph) if _is_main(sentence)]
-    while _words(" ".join(said)) > LONGEST_CAPTION:
+    while _words(" ".join(said)) > most:
         del said[0]
     return " ".join(said)
 
 
-def _caption(paragraph: str) -> str:
-    """The first sentence after a picture or a formula, unless it is long or leads on."""
-    first, *rest = sentences(paragraph)
-    leads_on = paragraph.endswith(":") and len(rest) < 2
-    return "" if leads_on or not _is_main(first) or _words(first) > LONGEST_CAPTION else first
+def _caption(after: list[Part]) -> str:
+    """The first sentence after a picture or a formula, unless it only leads on to the next."""
+    first, *rest = sentences(_paragraph(after))
+    leads_on = not rest and any(part.kind in _LED_INTO for part in after[1:2])
+    fits = SHORTEST_CAPTION <= _words(first) <= LONGEST_CAPTION
+    return first if fits and _is_main(first) and not leads_on else ""
+
+
+def _view(html: str, before: list[Part], caption: str) -> str:
+    """A picture speaks for itself. A table or a sample needs the sentence that introduced it."""
+    introduction = "" if "<img" in html else "".join(_prose(before)[:1])
+    return f"{_lead_in(introduction, LONGEST_CAPTION * 2 // 3)}\n\n{raw_html(html)}\n{caption}"
 
 
 def _is_main(sentence: str) -> bool:
@@ -164,7 +176,7 @@ def slides(path: Path) -> Iterator[Slide]:
     for place, (kind, text) in enumerate(found[1:], 1):
         before, after = found[place - 1 :: -1], found[place + 1 :]
         notes = "\n\n".join([*_prose(before)[:1], *_prose(after)])
-        caption = _caption(_paragraph(after)) if section != question else ""
+        caption = _caption(after) if section != question else ""
         if kind == "heading":
             section = text.lstrip("# ")
             if section in ("What you learned", "What still fails"):
@@ -175,22 +187,27 @@ def slides(path: Path) -> Iterator[Slide]:
             for body in _screenfuls(list(_definitions(text, path.name))):
                 yield Slide("words", section, body, "\n\n".join([text, *_prose(after)]))
         elif kind == "worked":
-            body = [_lead_in(_paragraph(before)), text, caption * text.startswith("$$")]
+            body = [
+                _lead_in(_paragraph(before), LONGEST_CAPTION),
+                text,
+                caption * text.startswith("$$"),
+            ]
             yield Slide("worked", section, "\n\n".join(body), notes)
         elif kind == "claim":
             statement, method = _claim(text)
-            said = next(_screenfuls(sentences(method)), "").replace("\n\n", " ")
-            body = f"[Claim: {statement}]{{.claim}}\n\n{said}"
+            body = f"[Claim: {statement}]{{.claim}}\n\n{_opening(method)}"
             yield Slide("claim", section, body, "\n\n".join([method, *_prose(after)]))
         elif kind == "evidence":
             for body in _evidence(text):
                 yield Slide("evidence", section, body, f"Claim: {statement}\n\n{notes}")
         elif kind == "view":
-            yield Slide("view", section, f"{raw_html(text)}\n{caption}", notes)
+            yield Slide("view", section, _view(text, before, caption), notes)
         elif kind == "explorer":
             yield Slide("explorer", section, raw_html(text), notes)
         elif kind == "pencil":
             yield from _pencil(text)
         elif kind == "exercise" and "Build it.**" in text:
             task = text.split("**", 2)[2].strip()
-            yield Slide("question", "Build it, in the notebook", sentences(task)[0], task)
+            yield Slide(
+                "question", "Build it, in the notebook", _opening(task.partition("\n")[0]), task
+            )

@@ -26,7 +26,7 @@
       body.classList.toggle("textnb-two-columns", columns);
       return largestZoom(body, height);
     });
-    const hasColumns = narrow < 1.5 && wide > narrow;
+    const hasColumns = narrow < 1.5 && wide > narrow && body.querySelectorAll("img").length !== 1;
     body.classList.toggle("textnb-two-columns", hasColumns);
     const zoom = hasColumns ? wide : narrow;
     body.style.zoom = zoom || LEAST;
