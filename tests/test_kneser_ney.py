@@ -224,7 +224,7 @@ def test_bad_input_is_explained():
     with pytest.raises(ValueError, match="empty"):
         model.perplexity([])
     with pytest.raises(TypeError, match="prompt"):
-        model.generate(["a"])
+        model.generate(7)
     with pytest.raises(ValueError, match="temperature"):
         model.stream("a", temperature=-1)
     with pytest.raises(ValueError, match="top_k"):

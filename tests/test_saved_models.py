@@ -64,7 +64,7 @@ def published(tmp_path_factory):
     folder = tmp_path_factory.mktemp("published")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        for design in ("bert", "t5", "gpt2"):
+        for design in ("bert", "t5", "gpt2", "llama"):
             samples.pretrained_folder(design)
     return folder
 

@@ -45,11 +45,28 @@ def _gpt2_tokenizer(folder: str) -> int:
     return tokenizer.get_vocab_size()
 
 
+def _llama(folder: str) -> None:
+    import transformers
+
+    V = _gpt2_tokenizer(folder)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
+    heads = {"num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 1}
+    config = transformers.LlamaConfig(
+        vocab_size=V, eos_token_id=V - 1, initializer_range=1.0, **sizes, **heads
+    )
+    transformers.LlamaForCausalLM(config).save_pretrained(folder)
+    template = "{% for m in messages %}{{ m.content }}<|endoftext|>{% endfor %}"
+    Path(folder, "chat_template.jinja").write_text(template, encoding="utf-8")
+
+
 def pretrained_folder(design: str) -> str:
     """A new folder, here, with a Hugging Face model of random weights."""
     import transformers
 
     Path(design).mkdir(exist_ok=True)
+    if design == "llama":
+        _llama(design)
+        return design
     tokens = ["[PAD]", "[SEP]", "[UNK]", "[CLS]", "[MASK]", *sorted(set(textnb.words(PROBES[0])))]
     sizes = {"vocab_size": len(tokens), "hidden_size": 8, "num_attention_heads": 2}
     if design == "gpt2":
@@ -78,6 +95,7 @@ def _pretrained() -> dict[str, Any]:
         "translator-pretrained": textnb.Translator.from_pretrained(t5),
         "translator-fine-tuned": tuned.fit(TEXTS[:2], SUMMARIES[:2]),
         "language-gpt2": textnb.LanguageModel.from_pretrained(gpt2),
+        "language-llama": textnb.LanguageModel.from_pretrained(pretrained_folder("llama")),
     }
 
 
@@ -145,6 +163,8 @@ def results(model: Any, probes: list[str] = PROBES) -> dict[str, Any]:
             numbers = [*model.predict_proba(probes).flat, *weights[:20]]
         elif isinstance(model, textnb.LanguageModel):
             numbers, exact = model.log_probs(probes), [model.generate("A", 5, temperature=0)]
+            if getattr(model.backend_, "template_", None):
+                exact.append(model.chat("A", 5, temperature=0))
         elif isinstance(model, textnb.Translator):
             numbers, exact = _translator_results(model, probes)
         elif isinstance(model, textnb.NgramVectorizer):

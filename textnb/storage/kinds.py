@@ -45,7 +45,7 @@ class Kind:
     def fitted_attributes(self) -> dict[str, str]:
         return {name: self.renamed.get(name, f"{name}_") for name in self.fitted.split()}
 
-# %% ../../nbs/api/storage/kinds.ipynb #ac7ed41b
+# %% ../../nbs/api/storage/kinds.ipynb #b1302f2f
 def _trie(trie: Any) -> Settings:
     counted = trie.columns >= 0
     return {"tokens": trie.tokens, "keys": trie.keys, "counted": counted, "longest": trie.longest}
@@ -60,6 +60,8 @@ _ESTIMATORS = {
     "char-tokenizer": Kind("text.tokenizers:CharTokenizer"),
     "word-tokenizer": Kind("text.tokenizers:WordTokenizer"),
     "bpe-tokenizer": Kind("text.bpe:BPETokenizer"),
+    "published-tokenizer": Kind("text.published:PublishedTokenizer"),
+    "chat-template": Kind("text.chat:ChatTemplate"),
     "ngram-trie": Kind("text.trie:NgramTrie", read=_trie),
     "vectorizer": Kind("text.vectorizer:NgramVectorizer", "trie"),
     "word-vectors": Kind("embed.vectors:WordVectors"),
@@ -88,9 +90,9 @@ _ESTIMATORS = {
     ),
     "language-model/lstm": Kind("generate.neural:LSTMWriter", _WRITER),
     "language-model/transformer": Kind("generate.neural:GPTWriter", _WRITER),
-    "language-model/network": Kind("generate.network:NetworkModel", "network V end"),
+    "language-model/network": Kind("generate.network:NetworkModel", "network V end start"),
     "language-model/pretrained": Kind(
-        "generate.pretrained:PretrainedLanguageBackend", f"{_WRITER} tokenizer stops"
+        "generate.pretrained:PretrainedLanguageBackend", f"{_WRITER} tokenizer stops start template"
     ),
     "translator": Kind(
         "translate.translator:Translator",
@@ -134,7 +136,7 @@ def _seq2seq(network: Any) -> Settings:
     V, d = network.encoder.embedding.weight.shape
     return {"V_source": V, "V_target": network.decoder.embedding.num_embeddings, "d": d}
 
-# %% ../../nbs/api/storage/kinds.ipynb #af83667f
+# %% ../../nbs/api/storage/kinds.ipynb #d4596af3
 def _some(transformer: Any, names: str) -> Settings:
     return {name: getattr(transformer.settings, name) for name in names.split()}
 
@@ -153,6 +155,10 @@ def _windowed(network: Any) -> Settings:
 def _gpt(network: Any) -> Settings:
     own = {"V": network.head.out_features, "window": network.window, "tied": network.tied}
     return own | _some(network.body, "d heads layers positions hidden activation")
+
+
+def _llama(network: Any) -> Settings:
+    return {"V": network.head.out_features} | asdict(network.body.settings)
 
 
 def _encoder_decoder(network: Any) -> Settings:
@@ -174,6 +180,7 @@ _NETWORKS = {
     "windowed-classifier": Kind("classify.transformer:WindowedClassifier", read=_windowed),
     "lstm-language-model": Kind("models.lstm_language:LSTMLanguageModel", read=_lstm_language),
     "gpt": Kind("models.gpt:GPT", read=_gpt),
+    "llama": Kind("models.llama:Llama", read=_llama),
     "seq2seq": Kind("models.seq2seq:Seq2Seq", read=_seq2seq),
     "attention-seq2seq": Kind("models.seq2seq:AttentionSeq2Seq", read=_seq2seq),
     "encoder-decoder": Kind("models.encoder_decoder:EncoderDecoder", read=_encoder_decoder),
