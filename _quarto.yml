@@ -56,6 +56,7 @@ website:
           contents:
             - {section: Views and plots, contents: [auto: "api/display/*.ipynb"]}
             - {section: Teaching, contents: [auto: "api/teaching/*.ipynb"]}
+            - {section: Grading, contents: [auto: "api/grading/*.ipynb"]}
             - {section: Lesson by lesson, contents: [auto: "lessons/**/*.ipynb"]}
 
 lang: en-GB

@@ -36,10 +36,10 @@ def sources(part):
 @pytest.mark.parametrize(
     ("part", "extras"),
     [
-        ("textnb", ["lab"]),
-        ("nbs", ["lab", "dev"]),
-        ("tests", ["lab", "dev"]),
-        ("tools", ["lab", "dev"]),
+        ("textnb", ["lab", "grading"]),
+        ("nbs", ["lab", "grading", "dev"]),
+        ("tests", ["lab", "grading", "dev"]),
+        ("tools", ["lab", "grading", "dev"]),
         ("benchmarks", ["lab", "dev", "bench"]),
     ],
 )
@@ -64,5 +64,5 @@ def test_every_requirement_has_a_pin_that_it_admits():
     lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
     pins = [line.split("==") for line in lines if not line.startswith("#")]
     versions = {canonicalize_name(name): version for name, version in pins}
-    for requirement in requirements("lab", "dev", "bench"):
+    for requirement in requirements("lab", "grading", "dev", "bench"):
         assert versions[canonicalize_name(requirement.name)] in requirement.specifier, requirement

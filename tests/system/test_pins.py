@@ -28,6 +28,7 @@ def names(pins):
 
 def resolve(minor, system):
     wanted = SETTINGS["requirements"] + SETTINGS["lab_requirements"]
+    wanted += SETTINGS["grading_requirements"]
     if minor < 14:  # gensim, an oracle of the tests, has no later wheel
         wanted += SETTINGS["dev_requirements"]
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--constraint=constraints.txt"]

@@ -1,0 +1,5 @@
+"""Assignments: their tests, which a student runs, and their grading, which needs Otter."""
+
+from .questions import Question
+
+__all__ = ["Question"]
