@@ -54,7 +54,8 @@ def test_a_gpt2_folder_loads_as_the_model_that_saved_it(tiny_gpt2):
     folder, peer = tiny_gpt2
     model = LanguageModel.from_pretrained(folder)
     assert_same_model(model, peer, "The plot was")
-    assert model.backend_.network_.head.weight is model.backend_.network_.body.embedding.weight
+    network = model.backend_.network_
+    assert network.head.weight is network.body.embedding.weight
     for prompt in ("", "longer than the window " * 3):
         assert model.generate(prompt, 40, random_state=0) == model.generate(
             prompt, 40, cache=False, random_state=0

@@ -119,7 +119,7 @@ def test_the_probes_notice_another_window(version):
         "classifier-transformer": lambda backend: setattr(backend.network_, "window", 32),
         "classifier-lstm": lambda backend: setattr(backend, "window_", 2048),
         "classifier-pretrained": lambda backend: setattr(backend, "window_", 20),
-        "language-transformer": lambda backend: setattr(backend.network_, "window", 32),
+        "language-transformer": lambda backend: setattr(backend._held.shell, "window", 32),
     }.items():
         model = textnb.load(SAVED / version / label)
         change(model.backend_)

@@ -33,7 +33,7 @@ def _new_backend(model: "LanguageModel") -> Any:
     own = () if is_hub_model(model.model, BACKENDS) else ("tokenizer", "vocab_size")
     return new_backend(model, with_hub_model(model.model, BACKENDS, _PRETRAINED), own)
 
-# %% ../../nbs/api/generate/language_model.ipynb #847c99ec
+# %% ../../nbs/api/generate/language_model.ipynb #bae75da9
 class LanguageModel(Writing):
     """Give texts a probability, and write new ones.
 
@@ -57,6 +57,8 @@ class LanguageModel(Writing):
     seconds: a limit on the time of training. A run that it limits does not repeat exactly.
     batch_size: the windows in a step (32, or as few as 2 for a small corpus).
     learning_rate: the size of a network's steps (0.03).
+    precision: "int8" rounds a pretrained model's matrices to 8 bits, for less memory, more speed
+        and a slightly higher perplexity. By default nothing is lost: 16-bit weights stay 16-bit.
     progress: show a bar while a network trains (True).
     random_state: seeds training, and the series of texts that sampling gives.
     """
@@ -77,6 +79,7 @@ class LanguageModel(Writing):
         seconds: float | None = None,
         batch_size: int | None = None,
         learning_rate: float | None = None,
+        precision: str | None = None,
         progress: bool | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -93,6 +96,7 @@ class LanguageModel(Writing):
         self.seconds = seconds
         self.batch_size = batch_size
         self.learning_rate = learning_rate
+        self.precision = precision
         self.progress = progress
         self.random_state = random_state
 
@@ -149,7 +153,7 @@ class LanguageModel(Writing):
 
         name: the model's name on the Hub, or its folder.
         random_state: seeds the series of texts that sampling gives, and fine-tuning.
-        settings: those of `LanguageModel` that a later `fit` should use, such as `steps`.
+        settings: those of `LanguageModel`, such as `precision`, or `steps` for a later `fit`.
         """
         model = cls(as_hub_name(name, BACKENDS), random_state=random_state, **settings)
         backend = _new_backend(model).load()

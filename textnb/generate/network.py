@@ -55,7 +55,7 @@ def _is_rotary(body: Any) -> bool:
     ours = type(body) is CachedTransformer and body.settings.positions == "rotary"
     return ours or type(body) is LlamaBody
 
-# %% ../../nbs/api/generate/network.ipynb #5d6fe1a6
+# %% ../../nbs/api/generate/network.ipynb #3d6be672
 _MOST_TOKENS, _MOST_SCORES = 2**12, 2**24  # in memory at once
 
 
@@ -74,12 +74,21 @@ class NetworkModel:
         self.network_, self.V_, self.end_ = network.eval(), V, end
         return self
 
+    @property
+    def context(self) -> int:
+        """The most tokens that the network reads at once."""
+        return self.network_.window
+
+    def _reading(self, stream: Stream) -> tuple[Stream, Ids]:
+        """The stream as the network reads it, and its windows."""
+        read = np.where(stream == self.end_, self.start_[0], stream) if self.start_ else stream
+        return read, np.array(list(_windows(stream, self.end_, self.context)))
+
     @torch.no_grad()
     def log_probs(self, stream: Stream) -> Floats:
         """The log-probability of every token of the stream but the first."""
         network, device = self.network_, device_of(self.network_)
-        spans = np.array(list(_windows(stream, self.end_, network.window)))
-        read = np.where(stream == self.end_, self.start_[0], stream) if self.start_ else stream
+        read, spans = self._reading(stream)
         result, most = np.empty(len(stream) - 1), max(1, _MOST_SCORES // self.V_)
         for rows in bucket(spans[:, 2] - spans[:, 0], _MOST_TOKENS, _MOST_TOKENS):
             starts, firsts, stops = spans[rows].T[:, :, None]  # each (B, 1)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_WINDOW', 'MAX_LAYERS', 'NeuralWriter', 'LSTMWriter', 'GPTWriter']
 
-# %% ../../nbs/api/generate/neural.ipynb #5ce97f08
+# %% ../../nbs/api/generate/neural.ipynb #41cb6457
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +16,7 @@ import torch
 from torch import nn
 
 from ..base.checks import check_memory, check_settings
+from .compiled import CompiledModel
 from .network import NetworkModel
 from .recipe import LEARNING_RATE, fast_optimizers, prepare
 from ..models.gpt import GPT, next_token_loss, random_windows
@@ -96,7 +97,7 @@ class NeuralWriter(NetworkModel, ABC):
         self.history_ = history
         return self.use(network, V, end)
 
-# %% ../../nbs/api/generate/neural.ipynb #f31d45c0
+# %% ../../nbs/api/generate/neural.ipynb #a5125519
 @dataclass(eq=False, kw_only=True)
 class LSTMWriter(NeuralWriter):
     """An LSTM whose state is `dim` wide."""
@@ -109,7 +110,7 @@ class LSTMWriter(NeuralWriter):
 
 
 @dataclass(eq=False, kw_only=True)
-class GPTWriter(NeuralWriter):
+class GPTWriter(NeuralWriter, CompiledModel):
     """Lesson 15's GPT. By default its heads are about 32 wide."""
 
     dim: int = 96

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_gpt', 'PretrainedLanguageBackend']
 
-# %% ../../nbs/api/generate/pretrained.ipynb #1f6235d9
+# %% ../../nbs/api/generate/pretrained.ipynb #761c988b
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +18,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from ..base.checks import check_settings
-from .network import NetworkModel
+from .compiled import CompiledModel
 from .streams import start_ids
 from ..hub.bpe_files import end_ids
 from ..hub.families import gpt2, llama
@@ -63,13 +63,14 @@ def _tokenizer(name: Model, family: Any) -> BPETokenizer | PublishedTokenizer:
             return BPETokenizer.from_pretrained(name)
     return PublishedTokenizer.from_pretrained(name)
 
-# %% ../../nbs/api/generate/pretrained.ipynb #e239b701
+# %% ../../nbs/api/generate/pretrained.ipynb #b778d49f
 def load_gpt(
-    name: Model, build: Callable[..., nn.Module] | None = None
+    name: Model, build: Callable[..., nn.Module] | None = None, copy: bool = True
 ) -> tuple[Any, BPETokenizer | PublishedTokenizer]:
     """The network and the tokenizer of a Hub model or a folder.
 
     build: a class to use in place of the family's `GPT` or `Llama`, such as a lesson's own.
+    copy: False leaves the weights in their files, and in the type that they have there.
     """
     family, usual, arguments = _family(name)
     tokenizer, folder = _tokenizer(name, family), model_folder(name)
@@ -80,7 +81,9 @@ def load_gpt(
         weights = family.weights(stored, arguments)
         once = {id(weight): weight for weight in weights.values()}  # keeps a tie
         # Copies, so that the file may change afterwards.
-        own = {i: nn.Parameter(w.to(torch.float32, copy=True)) for i, w in once.items()}
+        own = {
+            i: nn.Parameter(w.to(torch.float32, copy=True) if copy else w) for i, w in once.items()
+        }
         network.load_state_dict({key: own[id(w)] for key, w in weights.items()}, assign=True)
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise ValueError(
@@ -89,12 +92,12 @@ def load_gpt(
         ) from error
     return network.eval(), tokenizer
 
-# %% ../../nbs/api/generate/pretrained.ipynb #6d791ecb
+# %% ../../nbs/api/generate/pretrained.ipynb #bb6b7608
 _WINDOW, _MOST_STEPS = 128, 200
 
 
 @dataclass(eq=False)
-class PretrainedLanguageBackend(NetworkModel):
+class PretrainedLanguageBackend(CompiledModel):
     """The model with the Hub name or in the folder `model`.
 
     After `load`, it has `network_`, `tokenizer_`, `stops_` (every id at which it stops writing),
@@ -108,13 +111,18 @@ class PretrainedLanguageBackend(NetworkModel):
     batch_size: int = 4
     learning_rate: float = 1e-4
     progress: bool = True
+    precision: str | None = None
     template_: ChatTemplate | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         check_settings(vars(self))
+        if self.precision not in (None, "int8"):
+            raise ValueError(
+                f'precision must be "int8", or None to lose nothing, not {self.precision!r}.'
+            )
 
     def load(self) -> Self:
-        network, self.tokenizer_ = load_gpt(self.model)
+        network, self.tokenizer_ = load_gpt(self.model, copy=False)  # `use` makes the copy
         if self.tokenizer_.end_id is None:
             raise ValueError(f"{self.model!r} has no special token that ends a text.")
         folder = model_folder(self.model)
@@ -127,7 +135,7 @@ class PretrainedLanguageBackend(NetworkModel):
     def chat_ids(self, messages: Messages) -> list[int]:
         """A conversation's ids, up to the start of the reply."""
         assert self.template_ and isinstance(self.tokenizer_, PublishedTokenizer)
-        ids, window = self.template_.encode(self.tokenizer_, messages), self.network_.window
+        ids, window = self.template_.encode(self.tokenizer_, messages), self.context
         if not 0 < len(ids) <= window:
             raise ValueError(
                 f"The conversation has {len(ids):,} tokens, and the model reads from 1 to "
@@ -137,10 +145,10 @@ class PretrainedLanguageBackend(NetworkModel):
 
     def fit(self, stream: Stream, V: int, end: int) -> Self:
         ids, B = torch.from_numpy(stream), self.batch_size
-        T = min(_WINDOW, self.network_.window, len(stream) - 1)
+        network, T = self.network_, min(_WINDOW, self.context, len(stream) - 1)
         one_pass = min(-(-len(stream) // (B * T)), _MOST_STEPS)
         self.history_ = train(
-            self.network_,
+            network,
             lambda rng: random_windows(ids, B, T, rng),
             next_token_loss,
             steps=self.steps or (None if self.seconds else one_pass),
@@ -149,4 +157,4 @@ class PretrainedLanguageBackend(NetworkModel):
             random_state=self.random_state,
             progress=self.progress,
         )
-        return self
+        return self.use(network, V, end)
