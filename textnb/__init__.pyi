@@ -1,10 +1,12 @@
 from .classify.classifier import TextClassifier as TextClassifier
 from .classify.comparison import compare as compare
 from .corpora.catalogue import load_corpus as load_corpus
+from .embed.embedder import TextEmbedder as TextEmbedder
 from .embed.vectors import WordVectors as WordVectors
 from .embed.word2vec import Word2Vec as Word2Vec
 from .files.reader import read_texts as read_texts
 from .generate.language_model import LanguageModel as LanguageModel
+from .search.text_index import TextIndex as TextIndex
 from .storage.folders import load as load
 from .summaries.methods import summarize as summarize
 from .summaries.methods import summarize_all as summarize_all

@@ -45,7 +45,7 @@ class Kind:
     def fitted_attributes(self) -> dict[str, str]:
         return {name: self.renamed.get(name, f"{name}_") for name in self.fitted.split()}
 
-# %% ../../nbs/api/storage/kinds.ipynb #b1302f2f
+# %% ../../nbs/api/storage/kinds.ipynb #583a068e
 def _trie(trie: Any) -> Settings:
     counted = trie.columns >= 0
     return {"tokens": trie.tokens, "keys": trie.keys, "counted": counted, "longest": trie.longest}
@@ -66,6 +66,12 @@ _ESTIMATORS = {
     "vectorizer": Kind("text.vectorizer:NgramVectorizer", "trie"),
     "word-vectors": Kind("embed.vectors:WordVectors"),
     "word2vec": Kind("embed.word2vec:Word2Vec", "vectors"),
+    "embedder": Kind("embed.embedder:TextEmbedder", "encoder recipe room loaded"),
+    "text-encoder": Kind("embed.encoder:TextEncoder"),
+    "sentence-recipe": Kind("hub.sentences:SentenceRecipe"),
+    "index": Kind("search.text_index:TextIndex", "parts texts offset depth"),
+    "index/bm25": Kind("search.bm25:BM25Index", "terms lists common threshold"),
+    "index/vectors": Kind("search.vectors:VectorIndex", "vectors starts numbers threshold"),
     "sentence-picker": Kind("summaries.picker:SentencePicker", "vectorizer coef"),
     "history": Kind("training.history:History"),
     "validation": Kind("training.history:Validation"),
