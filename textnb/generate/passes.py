@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Run', 'scores_of']
 
-# %% ../../nbs/api/generate/passes.ipynb #7d8ec2e9
+# %% ../../nbs/api/generate/passes.ipynb #a7a0390a
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,8 +16,7 @@ from ..decoding import Ids
 from .packed import PackedNetwork
 from ..kernels.forward import Pass, capacity_of, forward
 from ..kernels.products import PANEL, TILE, Floats
-from ..kernels.tasks import share_tasks
-from ..kernels.threads import thread_count
+from ..kernels.tasks import free_threads, share_tasks
 
 # %% ../../nbs/api/generate/passes.ipynb #27a973fd
 class Run(NamedTuple):
@@ -28,13 +27,13 @@ class Run(NamedTuple):
     ids: Ids
     first_scored: int  # scores are wanted from this position on
 
-# %% ../../nbs/api/generate/passes.ipynb #42b195f8
+# %% ../../nbs/api/generate/passes.ipynb #d51427d3
 _LEAST_SHARE = 200_000  # multiplications in a block, for each thread
 
 
 def _threads(network: PackedNetwork, tokens: int) -> int:
     work = tokens * PANEL * int(network.panels.first_row[4])
-    return max(1, min(thread_count(), torch.get_num_threads(), work // _LEAST_SHARE))
+    return free_threads(min(torch.get_num_threads(), work // _LEAST_SHARE))
 
 
 def _one_pass(network: PackedNetwork, tiles: list[Run]) -> Floats:
