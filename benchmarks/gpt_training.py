@@ -1,7 +1,8 @@
-"""Characters of paper abstracts: the default transformer against a GPT-2 with nanoGPT's settings."""
+"""Characters of paper abstracts: the default transformer against a small GPT-2."""
 
 import math
 import os
+import re
 from unittest.mock import patch
 
 import numpy as np
@@ -41,7 +42,7 @@ def text(split):
 
 @torch.no_grad()
 def validation_loss(scores, encode):
-    """The mean loss over the whole last tenth, in windows of 64 that do not overlap."""
+    """The mean loss over the validation text, in windows of 64 that do not overlap."""
     ids, total = torch.tensor(encode(text("valid"))), 0.0
     whole = (len(ids) - 1) // WINDOW * WINDOW
     for windows in [*ids.unfold(0, WINDOW + 1, WINDOW).split(32), ids[None, whole:]]:
@@ -107,41 +108,33 @@ def ours(budget):
     return cost, validation_loss(model.backend_.network, model.tokenizer_.encode)
 
 
-def ours_without_bfloat16(budget):
-    """`ours`, in a new process that is held to the instructions of an older laptop."""
-    with patch.dict(os.environ, ONEDNN_MAX_CPU_ISA="AVX2"):
-        return in_new_process(ours, budget)
+def until(goal):
+    """`ours`, with the least budget that reaches the loss `goal`."""
+    for budget in BUDGETS:
+        cost, loss = ours(budget)
+        if loss <= goal:
+            break
+    return cost, loss
+
+
+def result(cost, loss):
+    return figure("{loss:.3f} in {seconds:duration}", loss=loss, seconds=cost.seconds)
 
 
 def main():
-    peer_cost, peer_loss = in_new_process(baseline)
-    peer, budget = f"nanoGPT's recipe: {peer_loss:.3f} in {peer_cost}", peer_cost.seconds
-
-    def milestone_row(job, cost, loss):
-        ratio = budget / cost.seconds
-        met = loss <= MILESTONE and ratio >= 6
-        return row(job, f"{loss:.3f} in {cost}", f"{peer} ({ratio:.1f}×)", "6×", met)
-
-    job = f"Tiny Shakespeare: a loss of {MILESTONE} or less"
-    rows = [
-        milestone_row(job, *in_new_process(ours, SHORT_RUN * budget)),
-        milestone_row("the same under AVX2", *ours_without_bfloat16(SHORT_RUN * budget)),
-    ]
-    cost, loss = in_new_process(ours, FULL_RUN * budget)
-    job, met = "Tiny Shakespeare: the loss in the recipe's time", cost.seconds <= budget
-    rows.append(row(job, f"{loss:.3f} in {cost}", peer, f"{FINAL:.2f}", met and loss <= FINAL))
-    report(
-        "gpt_training",
-        "The baseline is nanoGPT's CPU recipe (4 layers, 128 wide, 2,000 steps of AdamW) run on "
-        "transformers' GPT-2 class, with only its steps timed. textnb's figures time the whole of "
-        "LanguageModel('transformer', tokenizer='char', seconds=...).fit, one run for each budget. "
-        "Losses are over the whole last tenth, in windows of 64 that do not overlap; the default "
-        "recipe was tuned on that split. Each run is a new process; AVX2 is one under "
-        "ONEDNN_MAX_CPU_ISA=AVX2. "
-        f"This CPU's widest instructions are {torch.backends.cpu.get_cpu_capability()}.",
-        rows,
-        ["torch", "transformers"],
-    )
+    peer_cost, goal = in_new_process(baseline)
+    peer, rows = result(peer_cost, goal), []
+    jobs = {"reach the peer's loss": {}, "the same under AVX2": {"ONEDNN_MAX_CPU_ISA": "AVX2"}}
+    for job, settings in jobs.items():
+        with patch.dict(os.environ, settings):
+            cost, loss = in_new_process(until, goal)
+        times = peer_cost.seconds / cost.seconds
+        met = loss <= goal and times >= TARGET
+        rows.append(row(job, result(cost, loss), beside(PEER, peer, times), f"{TARGET}×", met))
+    cost, loss = in_new_process(ours, 0.96 * peer_cost.seconds)  # with room for setting up
+    rows.append(row("the loss in the peer's time", result(cost, loss), beside(PEER, peer)))
+    rows.append(row("memory in those runs", cost.figure(), beside(PEER, peer_cost.figure())))
+    report("gpt_training", METHOD, rows, ["torch", "transformers"])
 
 
 if __name__ == "__main__":
