@@ -92,6 +92,9 @@ def _pretrained() -> dict[str, Any]:
     return {
         "classifier-pretrained": textnb.TextClassifier(bert, epochs=1).fit(TEXTS, LABELS),
         "classifier-frozen-t5": textnb.TextClassifier(Path(t5)).fit(TEXTS, LABELS),
+        "embedder": textnb.TextEmbedder(bert, prefix="a film ").fit(),
+        "index-vectors": textnb.TextIndex(bert).fit([*TEXTS, LONG_PROBES[0]]),
+        "index-fused": textnb.TextIndex(["bm25", bert]).fit(TEXTS),
         "translator-pretrained": textnb.Translator.from_pretrained(t5),
         "translator-fine-tuned": tuned.fit(TEXTS[:2], SUMMARIES[:2]),
         "language-gpt2": textnb.LanguageModel.from_pretrained(gpt2),
@@ -128,6 +131,7 @@ def samples() -> Iterator[tuple[str, Any]]:
     yield "vectorizer", textnb.NgramVectorizer((1, 3), min_df=2).fit(TEXTS)
     yield "word2vec", (word2vec := textnb.Word2Vec(dim=4, min_count=1).fit(TEXTS))
     yield "vectors", word2vec.vectors_
+    yield "index-bm25", textnb.TextIndex().fit([*TEXTS, "", PROBES[0]])
     yield "picker", textnb.SentencePicker().fit(TEXTS, SUMMARIES)
     for name in ("bow", "ngram"):
         yield f"classifier-{name}", textnb.TextClassifier(name).fit(TEXTS, LABELS)
@@ -169,6 +173,11 @@ def results(model: Any, probes: list[str] = PROBES) -> dict[str, Any]:
             numbers, exact = _translator_results(model, probes)
         elif isinstance(model, textnb.NgramVectorizer):
             numbers, exact = model.transform(probes).toarray(), list(model.get_feature_names_out())
+        elif isinstance(model, textnb.TextEmbedder):
+            numbers, exact = model.transform(probes), list(model.get_feature_names_out())
+        elif isinstance(model, textnb.TextIndex):
+            found = model.search_all(probes)
+            numbers, exact = found["score"], found["row"].tolist()
         elif isinstance(model, textnb.SentencePicker):
             # How a text is cut into sentences is not the model's, so the sentences are plain.
             texts = probes if probes is PROBES else [" ".join(TEXTS[:2] * 20)]

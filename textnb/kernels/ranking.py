@@ -54,7 +54,7 @@ def fill_weights(
                 rows[ends[term]], weights[ends[term]] = text, weight
                 ends[term] += 1
 
-# %% ../../nbs/api/kernels/ranking.ipynb #d9eece24
+# %% ../../nbs/api/kernels/ranking.ipynb #84b7c921
 @njit(cache=True, nogil=True)
 def _best_first(scores: Floats, held: Ids, count: int) -> None:
     rows, keys = held[:count].copy(), np.empty(count, np.float32)
@@ -68,14 +68,18 @@ def _best_first(scores: Floats, held: Ids, count: int) -> None:
 def pick_best(scores: Floats, floor: float, rows: Ids, best: Floats) -> None:
     """Fill as much of `rows` and `best` as there are scores above `floor`, from the highest."""
     held, count, least = np.empty(2 * len(rows) + 8, np.int32), 0, np.float32(floor)
-    for row in range(len(scores)):
-        if scores[row] > least:
-            held[count] = row
-            count += 1
-            if count == len(held):
-                _best_first(scores, held, count)
-                count = len(rows)
-                least = scores[held[count - 1]]
+    for start in range(0, len(scores), 64):
+        block, above = scores[start : start + 64], False
+        for i in range(len(block)):  # many at a step, and few blocks need a closer look
+            above |= block[i] > least
+        for i in range(len(block) if above else 0):
+            if block[i] > least:
+                held[count] = start + i
+                count += 1
+                if count == len(held):
+                    _best_first(scores, held, count)
+                    count = len(rows)
+                    least = scores[held[count - 1]]
     _best_first(scores, held, count)
     for i in range(min(count, len(rows))):
         rows[i], best[i] = held[i], scores[held[i]]
