@@ -27,6 +27,7 @@ website:
         - guide/glossary.ipynb
         - guide/teaching.ipynb
         - guide/own_data.ipynb
+        - guide/search.ipynb
         - guide/scaling.ipynb
         - guide/benchmarks.ipynb
         - guide/architecture.ipynb
