@@ -54,7 +54,31 @@ def _keep_largest(probs: Floats, count: int | Ids) -> Floats:
     kept = probs * (above | tied & (tied.cumsum(-1) <= count - above.sum(-1, keepdims=True)))
     return kept / kept.sum(-1, keepdims=True)
 
-# %% ../../nbs/api/decoding/sampling.ipynb #6660b6fe
+# %% ../../nbs/api/decoding/sampling.ipynb #44e06167
+def _contenders(
+    scores: Floats, temperature: float, top_k: int | None, top_p: float | None
+) -> tuple[Ids, Floats]:
+    """Tokens, among which are all that can be drawn, and their probabilities."""
+    V, rows = scores.shape[-1], tuple(range(scores.ndim - 1))
+    tokens = np.arange(V)
+    if top_k is not None and top_k < V:
+        tokens = tokens[
+            (scores >= np.partition(scores, -int(top_k))[..., -int(top_k), None]).any(rows)
+        ]
+        scores = scores[..., tokens]
+    with np.errstate(over="ignore"):  # a tiny temperature sends the losers to -inf, as it should
+        probs = np.exp(scores / temperature)
+    probs /= probs.sum(-1, keepdims=True)
+    if top_k is not None:
+        probs = _keep_largest(probs, top_k)
+    if top_p is not None and top_p < 1:
+        kept = np.flatnonzero((probs >= (1 - top_p) / V).any(rows))
+        tokens, probs = tokens[kept], probs[..., kept]
+        mass = np.sort(probs)[..., ::-1].cumsum(-1)
+        probs = _keep_largest(probs, 1 + (mass < top_p - 1e-12).sum(-1, keepdims=True))
+    return tokens, probs
+
+# %% ../../nbs/api/decoding/sampling.ipynb #e3cb70bc
 def probabilities(
     scores: ArrayLike,
     temperature: float = 1.0,
@@ -66,14 +90,9 @@ def probabilities(
     scores = below_best(scores)
     if temperature == 0:
         return (np.arange(scores.shape[-1]) == scores.argmax(-1, keepdims=True)).astype(np.float64)
-    with np.errstate(over="ignore"):  # a tiny temperature sends the losers to -inf, as it should
-        probs = np.exp(scores / temperature)
-    probs /= probs.sum(-1, keepdims=True)
-    if top_k is not None:
-        probs = _keep_largest(probs, top_k)
-    if top_p is not None and top_p < 1:
-        mass = np.sort(probs)[..., ::-1].cumsum(-1)
-        probs = _keep_largest(probs, 1 + (mass < top_p - 1e-12).sum(-1, keepdims=True))
+    probs = np.zeros_like(scores)
+    tokens, theirs = _contenders(scores, temperature, top_k, top_p)
+    probs[..., tokens] = theirs
     return probs
 
 # %% ../../nbs/api/decoding/sampling.ipynb #bdfa7aac
@@ -98,7 +117,7 @@ def checked_prompts(prompts: ArrayLike, max_tokens: int | Sequence[int] | Ids) -
         check_count("max_tokens", limit, least=0)
     return ids, np.broadcast_to(max_tokens, len(ids))
 
-# %% ../../nbs/api/decoding/sampling.ipynb #bbf67791
+# %% ../../nbs/api/decoding/sampling.ipynb #5b3b4bdb
 def sample_tokens(
     step: Step,
     prompts: ArrayLike,
@@ -124,8 +143,9 @@ def sample_tokens(
         if temperature == 0:
             tokens = below_best(scores).argmax(-1)
         else:
-            mass = probabilities(scores, temperature, top_k, top_p).cumsum(-1)
-            tokens = (mass > rng.random((len(ids), 1)) * mass[:, -1:]).argmax(-1)
+            contenders, probs = _contenders(below_best(scores), temperature, top_k, top_p)
+            mass = probs.cumsum(-1)
+            tokens = contenders[(mass > rng.random((len(ids), 1)) * mass[:, -1:]).argmax(-1)]
         going = tokens != end
         yield from zip(owners[going].tolist(), tokens[going].tolist())
         ids, room = np.column_stack([ids, tokens]), room - 1

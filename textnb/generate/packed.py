@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PackedNetwork']
 
-# %% ../../nbs/api/generate/packed.ipynb #51073687
+# %% ../../nbs/api/generate/packed.ipynb #856a2e6b
 import copy
 from typing import Any, NamedTuple
 
@@ -14,12 +14,12 @@ import torch
 from torch import Tensor, nn
 
 from ..decoding import Ids
-from .panels import Panels, exact_type
+from .panels import Adjustment, Panels, exact_type
 from ..kernels import forward, layers
 from ..kernels.products import PANEL, Floats
 from ..models.llama import Llama
 
-# %% ../../nbs/api/generate/packed.ipynb #937945ee
+# %% ../../nbs/api/generate/packed.ipynb #bde8ffc5
 class _Matrix(NamedTuple):
     layers: list[Any]
     norm: Any = None  # the norm whose output it reads
@@ -49,15 +49,21 @@ def _with_weights(network: Any, weights: dict[Any, Tensor]) -> Any:
     }
     return copy.deepcopy(network, {key: nn.Parameter(weight) for key, weight in own.items()})
 
-# %% ../../nbs/api/generate/packed.ipynb #559d713c
-def _factors(norm: Any) -> Tensor:
-    gains = norm.weight.float().abs().clamp(min=1e-6)
-    return ((gains / gains.median()).log2() / 2).round().clamp(0, 4).exp2()
+# %% ../../nbs/api/generate/packed.ipynb #d0322ac7
+def _adjustment(matrix: _Matrix, is_head: bool) -> Adjustment | None:
+    if matrix.norm is None:
+        return None
+    gains, weights = matrix.norm.weight.float().abs().clamp(min=1e-6), matrix.layers[0].weight
+    factors = ((gains / gains.median()).log2() / 2).round().clamp(0, 4).exp2()
+    some = weights[:: 1 + len(weights) // 512].float()
+    centres = some.median(0).values if is_head else torch.zeros_like(factors)
+    return Adjustment(centres.numpy(), factors.numpy())
 
 
-def _affine(norm: Any, factors: Tensor | None) -> Floats:
+def _affine(norm: Any, adjustment: Adjustment | None) -> Floats:
     bias = getattr(norm, "bias", torch.zeros_like(norm.weight))
-    return (torch.stack([norm.weight, bias]).float() / (1 if factors is None else factors)).numpy()
+    affine = torch.stack([norm.weight, bias]).float().numpy()
+    return affine / adjustment.factors if adjustment else affine
 
 
 def _biases(matrix: _Matrix) -> Floats:
@@ -68,7 +74,7 @@ def _biases(matrix: _Matrix) -> Floats:
     biases = torch.cat(parts).float().numpy()
     return np.pad(biases, (0, -len(biases) % PANEL))
 
-# %% ../../nbs/api/generate/packed.ipynb #b8f56f90
+# %% ../../nbs/api/generate/packed.ipynb #bbccb42a
 def _steps(panels: Panels, blocks: int) -> Ids:
     def product(matrix: int, kind: int = forward.PRODUCT) -> list[int]:
         first, last = panels.first_panel[matrix : matrix + 2]
@@ -87,7 +93,7 @@ def _steps(panels: Panels, blocks: int) -> Ids:
 _ACTIVATIONS = {"relu": layers.RELU, "squared_relu": layers.SQUARED_RELU, "gelu": layers.GELU}
 
 
-def _design(network: Any, panels: Panels, factors: list[Tensor | None]) -> forward.Design:
+def _design(network: Any, panels: Panels, adjustments: list[Adjustment | None]) -> forward.Design:
     s, matrices = network.body.settings, _matrices(network)
     if isinstance(network, Llama):
         own = s.kv_heads, s.d1, s.hidden, layers.SWIGLU, False, float(s.epsilon)
@@ -100,12 +106,25 @@ def _design(network: Any, panels: Panels, factors: list[Tensor | None]) -> forwa
             True,
             network.body.norm.eps,
         )
-    norms = np.stack([_affine(m.norm, f) for m, f in zip(matrices, factors) if m.norm])
+    norms = np.stack([_affine(m.norm, a) for m, a in zip(matrices, adjustments) if m.norm])
     outputs = panels.scales, np.concatenate([_biases(matrix) for matrix in matrices])
     by_panel = np.stack([numbers.reshape(-1, PANEL) for numbers in outputs], axis=1)
     return forward.Design(s.layers, s.heads, *own, _steps(panels, s.layers), norms, by_panel)
 
-# %% ../../nbs/api/generate/packed.ipynb #c76dd0eb
+# %% ../../nbs/api/generate/packed.ipynb #59c35ab1
+@torch.no_grad()
+def _places(network: Any, count: int) -> tuple[Floats | None, Floats]:
+    """What is added to the embeddings at the first positions, if anything, and the turns there."""
+    t, positions = torch.arange(count), network.body.positions
+    if isinstance(network, Llama):
+        added, turns = None, positions(t)
+    else:
+        added, turns = positions(torch.zeros(count, network.body.settings.d), t)
+    if turns is None:
+        return added.numpy(), np.zeros((count, 0), np.float32)  # type: ignore[union-attr]
+    return None, turns.numpy().view(np.float32)
+
+# %% ../../nbs/api/generate/packed.ipynb #7d52a515
 class PackedNetwork:
     """A copy of a `GPT` or a `Llama`, which is exact unless `precision` is "int8"."""
 
@@ -116,15 +135,17 @@ class PackedNetwork:
         every = [weight for group in weights for weight in group]
         shapes = [(sum(map(len, group)), group[0].shape[1]) for group in weights]
         self.panels = Panels(shapes, precision or exact_type(every))
-        self.factors = [_factors(m.norm) if precision and m.norm else None for m in matrices]
+        self.head = 4 * len(network.body.blocks)  # its number among the matrices
+        self.adjustments = [
+            _adjustment(m, i == self.head) if precision else None for i, m in enumerate(matrices)
+        ]
         for i, group in enumerate(weights):
-            self.panels.write(i, torch.cat(group) if len(group) > 1 else group[0], self.factors[i])
-        self.design = _design(network, self.panels, self.factors)
+            self.panels.write(
+                i, torch.cat(group) if len(group) > 1 else group[0], self.adjustments[i]
+            )
+        self.design = _design(network, self.panels, self.adjustments)
         self.shell = _with_weights(network, {weight: weight.to("meta") for weight in every})
-
-    def _rows(self, matrix: int, rows: Ids) -> Tensor:
-        weights, factors = self.panels.read(matrix, rows), self.factors[matrix]
-        return weights if factors is None else weights.div_(factors)
+        self._places = _places(self.shell, 1)
 
     @torch.no_grad()
     def unpacked(self) -> Any:
@@ -133,18 +154,15 @@ class PackedNetwork:
         for i, matrix in enumerate(_matrices(self.shell)):
             stops = np.cumsum([len(layer.weight) for layer in matrix.layers])
             for layer, rows in zip(matrix.layers, np.split(np.arange(stops[-1]), stops[:-1])):
-                weights[layer.weight] = self._rows(i, rows)
+                weights[layer.weight] = torch.from_numpy(
+                    self.panels.read(i, rows, self.adjustments[i])
+                )
         return _with_weights(self.shell, weights)
 
-    @torch.no_grad()
     def embed(self, ids: Ids, positions: Ids) -> tuple[Floats, Floats]:
         """What enters the first block, and the rotary turns: (T, d), and (T, d1) or (T, 0)."""
-        z, t, place = (
-            self._rows(len(self.factors) - 1, ids),
-            torch.from_numpy(positions),
-            self.shell.body.positions,
-        )
-        z, turns = (z, place(t)) if isinstance(self.shell, Llama) else place(z, t)
-        return z.numpy(), np.zeros(
-            (len(z), 0), np.float32
-        ) if turns is None else turns.numpy().view(np.float32)
+        added, turns = self._places
+        if (last := int(positions.max())) >= len(turns):
+            added, turns = self._places = _places(self.shell, min(2 * last + 64, self.shell.window))
+        z = self.panels.read(len(self.adjustments) - 1, ids, self.adjustments[-1])
+        return z if added is None else z + added[positions], turns[positions]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Run', 'scores_of']
 
-# %% ../../nbs/api/generate/passes.ipynb #a7a0390a
+# %% ../../nbs/api/generate/passes.ipynb #27dbddd5
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..decoding import Ids
 from .packed import PackedNetwork
 from ..kernels.forward import Pass, capacity_of, forward
 from ..kernels.products import PANEL, TILE, Floats
-from ..kernels.tasks import free_threads, share_tasks
+from ..kernels.tasks import Counters, free_threads, share_tasks
 
 # %% ../../nbs/api/generate/passes.ipynb #27a973fd
 class Run(NamedTuple):
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     ids: Ids
     first_scored: int  # scores are wanted from this position on
 
-# %% ../../nbs/api/generate/passes.ipynb #d51427d3
+# %% ../../nbs/api/generate/passes.ipynb #dd8b7858
 _LEAST_SHARE = 200_000  # multiplications in a block, for each thread
 
 
@@ -35,37 +35,38 @@ def _threads(network: PackedNetwork, tokens: int) -> int:
     work = tokens * PANEL * int(network.panels.first_row[4])
     return free_threads(min(torch.get_num_threads(), work // _LEAST_SHARE))
 
-
-def _one_pass(network: PackedNetwork, tiles: list[Run]) -> Floats:
-    design, (V, d) = network.design, network.panels.shapes[-1]
-    table, positions, wanted = [], [], []
+# %% ../../nbs/api/generate/passes.ipynb #09b9affb
+def _new_pass(network: PackedNetwork, tiles: list[Run]) -> Pass:
+    table, positions, wanted = [], list[int](), []
     for cache, position, ids, first_scored in tiles:
         rows = len(positions), len(positions) + len(ids)
-        table.append((*rows, position, cache.ctypes.data, capacity_of(design, cache)))
+        table.append((*rows, position, cache.ctypes.data, capacity_of(network.design, cache)))
         positions += range(position, position + len(ids))
         wanted += [place >= first_scored for place in positions[rows[0] :]]
     z, turns = network.embed(np.concatenate([tile.ids for tile in tiles]), np.array(positions))
-    widest = max(map(max, network.panels.shapes[:4]))
-    x, y = np.empty((2, len(z), (widest // PANEL + 2 | 1) * PANEL), np.float32)
-    y[:, :d], threads = z, _threads(network, len(z))
+    widest, V = max(map(max, network.panels.shapes[:4])), network.panels.shapes[-1][0]
+    # An odd number of panels, or a tile's rows could all fall on one line of the processor's cache.
+    x, y = np.empty((2, len(z), (-(-widest // PANEL) | 1) * PANEL), np.float32)
+    y[:, : z.shape[1]] = z
     scores = np.empty((sum(wanted), -(-V // PANEL) * PANEL), np.float32)
-    scratch = np.empty((threads, TILE, max(positions) + 2 * PANEL), np.float32)
+    scratch = np.empty((_threads(network, len(z)), TILE, max(positions) + 2 * PANEL), np.float32)
     slots = np.where(wanted, np.cumsum(wanted) - 1, -1)
-    job = Pass(
-        np.zeros(z.shape, np.float32),
-        x,
-        y,
-        turns,
-        np.array(table, np.int64),
-        slots,
-        scores,
-        scratch,
-    )
-    # A helper holds `tiles`, so the caches outlive it even if this call is interrupted.
-    share_tasks(
-        lambda counters, _=tiles: forward(design, network.panels.weights, job, counters), threads
-    )  # type: ignore[misc]
-    return scores[:, :V]
+    h = np.zeros(z.shape, np.float32)
+    return Pass(h, x, y, turns, np.array(table, np.int64), slots, scores, scratch)
+
+
+def _one_pass(network: PackedNetwork, tiles: list[Run]) -> Floats:
+    job, (V, d) = _new_pass(network, tiles), network.panels.shapes[-1]
+
+    # The pass has only the caches' addresses, so a helper holds them for as long as it works.
+    def work(counters: Counters, held: object = tiles) -> int:
+        return forward(network.design, network.panels.weights, job, counters)
+
+    share_tasks(work, threads=len(job.scratch))
+    scores = job.scores[:, :V]
+    if taken := network.adjustments[network.head]:
+        scores += (job.x[: len(scores), :d] * taken.factors * taken.centres).sum(1, keepdims=True)
+    return scores
 
 # %% ../../nbs/api/generate/passes.ipynb #18132ca5
 _MOST_TOKENS = 128

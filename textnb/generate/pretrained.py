@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['load_gpt', 'PretrainedLanguageBackend']
 
-# %% ../../nbs/api/generate/pretrained.ipynb #761c988b
+# %% ../../nbs/api/generate/pretrained.ipynb #ddbc05df
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,6 +29,7 @@ from ..hub.tokenizer_files import named_tokens, read_template
 from ..models.gpt import GPT, next_token_loss, random_windows
 from ..models.llama import Llama
 from ..models.ngram_tables import Stream
+from ..storage.networks import hollow_network
 from ..text.bpe import BPETokenizer
 from ..text.chat import ChatTemplate, Messages
 from ..text.published import PublishedTokenizer
@@ -63,7 +64,7 @@ def _tokenizer(name: Model, family: Any) -> BPETokenizer | PublishedTokenizer:
             return BPETokenizer.from_pretrained(name)
     return PublishedTokenizer.from_pretrained(name)
 
-# %% ../../nbs/api/generate/pretrained.ipynb #b778d49f
+# %% ../../nbs/api/generate/pretrained.ipynb #6a6e0cbd
 def load_gpt(
     name: Model, build: Callable[..., nn.Module] | None = None, copy: bool = True
 ) -> tuple[Any, BPETokenizer | PublishedTokenizer]:
@@ -74,8 +75,7 @@ def load_gpt(
     """
     family, usual, arguments = _family(name)
     tokenizer, folder = _tokenizer(name, family), model_folder(name)
-    with torch.device("meta"):  # spends no time or memory on random weights
-        network = (build or usual)(**arguments)
+    network = hollow_network(build or usual, arguments)
     try:
         stored = {key: w for path in weight_files(folder) for key, w in load_file(path).items()}
         weights = family.weights(stored, arguments)
