@@ -5,32 +5,38 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'TextClassifier']
 
-# %% ../../nbs/api/classify/classifier.ipynb #8148acf0
+# %% ../../nbs/api/classify/classifier.ipynb #f0ab5f1c
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from numbers import Real
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin
 
 from ..base.estimator import TextEstimator, new_backend
 from .explanation import Explanation
-from .labels import as_labels, number_classes
+from .labels import Targets, as_labels, has_several, label_lists, number_classes
+from .weights import as_weights, check_class_weight, split_weights
 from ..hub.names import with_hub_model
-from ..text.inputs import as_text, as_texts, check_ordered
+from ..text.inputs import as_text, as_texts
 
-# %% ../../nbs/api/classify/classifier.ipynb #39169364
+# %% ../../nbs/api/classify/classifier.ipynb #5e6cc16b
 class Backend(Protocol):
     """What `TextClassifier` needs from a model."""
 
-    def fit(self, texts: list[str], y: NDArray[np.int64], n_classes: int) -> object:
-        """Learn from texts and their class numbers."""
+    thresholds_: NDArray[np.float64] | None  # for each label, if a text can have several
+
+    def fit(
+        self, texts: list[str], y: Targets, n_classes: int, weights: NDArray[np.float64]
+    ) -> object:
+        """Learn from texts, their labels, and how much each counts."""
 
     def scores(self, texts: list[str]) -> NDArray[Any]:
-        """Logits (texts, classes), whose softmax is calibrated."""
+        """Logits (texts, classes), whose softmax is calibrated: or their sigmoid, with thresholds."""
 
     def explain(self, text: str, target: int) -> tuple[Sequence[str], ArrayLike]:
         """The text's tokens, and the weight of each in favour of class number `target`."""
@@ -46,21 +52,29 @@ BACKENDS = {
 }
 _PRETRAINED = "textnb.classify.pretrained:PretrainedClassifierBackend"
 
-# %% ../../nbs/api/classify/classifier.ipynb #dc2df62a
-def _accuracy(predicted: NDArray[Any], labels: NDArray[Any], weights: ArrayLike | None) -> float:
+# %% ../../nbs/api/classify/classifier.ipynb #cc3f0eb9
+def _check_comparable(labels: NDArray[Any], classes: NDArray[Any], several: bool) -> None:
     if not len(labels):
         raise ValueError("texts is empty, so there is no accuracy to measure.")
-    given, known = labels[:1].tolist()[0], predicted[:1].tolist()[0]
-    if not any(isinstance(given, k) and isinstance(known, k) for k in (Real, str, type(known))):
+    given, known = labels[:1].tolist()[0], classes[:1].tolist()[0]
+    one = given
+    if several and has_several(labels):
+        one = next((label for each in labels for label in each), known)
+    same_kind = any(isinstance(one, k) and isinstance(known, k) for k in (Real, str, type(known)))
+    if several != has_several(labels) or not same_kind:
         raise TypeError(
             f"labels holds values like {given!r}, but the classifier was fitted on labels like "
-            f"{known!r}. Pass labels of that kind."
+            f"{[known] if several else known!r}. Pass labels of that kind."
         )
-    check_ordered(weights, "sample_weight")
-    shares = None if weights is None else np.asarray(weights)
-    return float(np.average(predicted == labels, weights=shares))
 
-# %% ../../nbs/api/classify/classifier.ipynb #fbb76aea
+# %% ../../nbs/api/classify/classifier.ipynb #0269a3d0
+def _passing(probabilities: NDArray[np.float64], thresholds: Any, needs_one: bool) -> Targets:
+    has = probabilities > thresholds
+    bare = np.flatnonzero(~has.any(axis=1) & needs_one)
+    has[bare, probabilities[bare].argmax(axis=1)] = True
+    return has
+
+# %% ../../nbs/api/classify/classifier.ipynb #80c0c8fb
 class TextClassifier(ClassifierMixin, TextEstimator):
     """Learn to label texts.
 
@@ -69,10 +83,15 @@ class TextClassifier(ClassifierMixin, TextEstimator):
 
     model: "ngram", "bow", "cnn", "rnn", "lstm" or "transformer", or the name or folder of a
         Hugging Face encoder, such as "distilbert/distilroberta-base".
+    class_weight: how much a mistake on each class counts, as a dict such as {"urgent": 5}; or
+        "balanced", for every class to count alike, however rare. It multiplies each class's odds,
+        so a rare class is found more often and with more false alarms, and the probabilities are
+        no longer frequencies. With several labels, it weighs a label's presence against its absence.
     random_state: a whole number, for a fit that repeats; a `RandomState`; or None.
 
     Settings of the linear models, "ngram" and "bow":
-        ngram_range: the shortest and the longest n-gram, (1, 2). Not for "bow".
+        ngram_range: the shortest and the longest n-gram, (1, 2). Not for "bow". With single words
+            among them, "ngram" also reads their pieces, and sees through a slip of one letter.
         C: how closely to fit the training texts, 1.0. Smaller values regularize more.
         max_features: keep only this many of the most frequent n-grams; by default, as many as
             fit in 256 MB.
@@ -91,8 +110,14 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         epochs, batch_size, learning_rate: of fine-tuning; by default 2, 16 and 3e-5.
         C, progress: as above. C applies to the head, and is 0.01 by default.
 
-    After `fit`, `classes_` holds the sorted labels and `backend_` the fitted model.
+    After `fit`, `classes_` holds the sorted labels and `backend_` the fitted model. With several
+    labels a text, `thresholds_` holds the probability above which each is given, which you may
+    change: it is chosen for a high F1, or is 0.5 for "balanced". Otherwise it is None.
     """
+
+    offsets_: NDArray[np.float64] | float = 0.0  # what the weights add to the logits
+    thresholds_: NDArray[np.float64] | None = None
+    needs_label_ = True
 
     def __init__(
         self,
@@ -108,6 +133,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         embeddings: Any = None,
         fine_tune: bool | None = None,
         progress: bool | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.model = model
@@ -121,39 +147,66 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         self.embeddings = embeddings
         self.fine_tune = fine_tune
         self.progress = progress
+        self.class_weight = class_weight
         self.random_state = random_state
 
-    def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
-        """Learn from `texts`, each with its label: a string, whole number, boolean or category."""
+    def fit(
+        self, texts: Iterable[str], labels: Iterable[Any], sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from `texts` and their `labels`.
+
+        labels: for each text a string, whole number, boolean or category. If a text can have
+            several, then for each a list, tuple, set or array of them, which may be empty.
+        sample_weight: how much each text counts beside the others; by default, all alike. A text
+            of weight zero is left out.
+        """
         backend = self._new_backend()
         texts = as_texts(texts)
-        classes, y = number_classes(as_labels(labels, len(texts)))
-        backend.fit(texts, y, len(classes))
-        self.classes_, self.backend_ = classes, backend
+        labels, weights = as_labels(labels, len(texts)), as_weights(sample_weight, len(texts))
+        counts = weights > 0
+        classes, y = number_classes(labels[counts])
+        offsets, weights = split_weights(self.class_weight, weights[counts], classes, y)
+        backend.fit(list(compress(texts, counts)), y, len(classes), weights)
+        thresholds = backend.thresholds_
+        if thresholds is not None and self.class_weight == "balanced":
+            thresholds = np.full(len(classes), 0.5)
+        self.classes_, self.backend_, self.offsets_ = classes, backend, offsets
+        self.thresholds_, self.needs_label_ = thresholds, bool(y.ndim == 1 or y.any(axis=1).all())
         return self
 
-    def predict(self, texts: Iterable[str]) -> NDArray[Any]:
-        """The most probable label of each text."""
-        best = self._logits(texts).argmax(axis=1)
-        return self.classes_[best]
+    def predict(self, texts: Iterable[str]) -> Any:
+        """An array of each text's most probable label; or, with several, a list for each text."""
+        logits = self._logits(texts)
+        if self.thresholds_ is None:
+            return self.classes_[logits.argmax(axis=1)]
+        has = _passing(expit(logits), self.thresholds_, self.needs_label_)
+        return label_lists(has, self.classes_)
 
     def predict_proba(self, texts: Iterable[str]) -> NDArray[np.float64]:
-        """Probabilities, with a row for each text and a column for each of `classes_`."""
-        return softmax(self._logits(texts), axis=1)
+        """Probabilities, with a row for each text and a column for each of `classes_`.
+
+        A row adds up to 1, unless a text can have several labels.
+        """
+        logits = self._logits(texts)
+        return softmax(logits, axis=1) if self.thresholds_ is None else expit(logits)
 
     def score(
         self, texts: Iterable[str], labels: Iterable[Any], sample_weight: ArrayLike | None = None
     ) -> float:
-        """Accuracy: the share of `texts` whose label is predicted correctly.
+        """Accuracy: the share of `texts` whose label, or whole list of labels, is predicted.
 
         sample_weight: how much each text counts; by default, all alike.
         """
+        self._check_fitted()
         texts = as_texts(texts)
         labels = as_labels(labels, len(texts))
-        return _accuracy(self.predict(texts), labels, sample_weight)
+        _check_comparable(labels, self.classes_, self.thresholds_ is not None)
+        weights = as_weights(sample_weight, len(texts))
+        right = [said == label for said, label in zip(self.predict(texts), labels)]
+        return float(np.average(right, weights=weights))
 
     def explain(self, text: str, label: Any = None) -> Explanation:
-        """Each token's weight for or against `label`, by default the predicted one."""
+        """Each token's weight for or against `label`, by default the most probable one."""
         text = as_text(text)
         probabilities = self.predict_proba([text])[0]
         classes = self.classes_.tolist()
@@ -169,7 +222,9 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         texts = as_texts(texts)
         if not texts:
             return np.empty((0, len(self.classes_)))
-        return np.asarray(self.backend_.scores(texts), dtype=np.float64)
+        return np.asarray(self.backend_.scores(texts), dtype=np.float64) + self.offsets_
 
     def _new_backend(self) -> Backend:
-        return new_backend(self, with_hub_model(self.model, BACKENDS, _PRETRAINED))
+        check_class_weight(self.class_weight)
+        backends = with_hub_model(self.model, BACKENDS, _PRETRAINED)
+        return new_backend(self, backends, own=["class_weight"])

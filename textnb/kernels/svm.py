@@ -46,46 +46,47 @@ def _add_row(columns: NDArray[Any], values: Floats, weights: Floats, steps: Floa
         for c in range(len(steps)):
             weights[column, c] += value * steps[c]
 
-# %% ../../nbs/api/kernels/svm.ipynb #d352989a
+# %% ../../nbs/api/kernels/svm.ipynb #ce8f5e16
 @njit(cache=True, nogil=True, fastmath=True)
 def descend(
     order: NDArray[np.int64],
     starts: NDArray[Any],
     columns: NDArray[Any],
     values: Floats,
-    y: NDArray[np.int64],
-    costs: NDArray[np.float64],
+    has: NDArray[np.bool_],
+    costs: Floats,
+    boosts: Floats,
     alphas: Floats,
     weights: Floats,
     biases: Floats,
 ) -> float:
     """One pass over the rows in `order`. Returns the steepest slope that it met.
 
-    `starts`, `columns` and `values` are a CSR matrix whose rows have length 1, or are empty.
-    Classifier c tells the rows where y == c from the rest. `alphas` (rows, classifiers),
-    `weights` (V, classifiers) and `biases` are updated in place.
+    `starts`, `columns` and `values` are a CSR matrix with no repeated entry. Classifier c tells the
+    rows i where has[i, c] from the rest. A mistake costs costs[i], times boosts[c] on those rows.
+    `alphas` (rows, classifiers), `weights` (V, classifiers) and `biases` are updated in place.
     """
     scores, steps = np.empty_like(biases), np.empty_like(biases)
-    steepest = 0.0
+    one, bias_square, eases = np.float32(1), np.float32(BIAS**2), np.float32(1) / boosts
+    steepest = np.float32(0)
     for i in order:
-        row_columns, row_values = (
-            columns[starts[i] : starts[i + 1]],
-            values[starts[i] : starts[i + 1]],
-        )
+        start, end = starts[i], starts[i + 1]
+        row_columns, row_values = columns[start:end], values[start:end]
         for c in range(len(biases)):
             scores[c] = biases[c]
         _score_row(row_columns, row_values, weights, scores)
-        softness, moved = 1 / (2 * costs[i]), 0.0
-        curvature = 1 + BIAS**2 + softness
+        square, usual, moved = bias_square, np.float32(0.5) / costs[i], np.float32(0)
+        for k in range(len(row_values)):
+            square += row_values[k] * row_values[k]
         for c in range(len(biases)):
-            sign = 1.0 if y[i] == c else -1.0
-            slope = sign * scores[c] - 1 + softness * alphas[i, c]
-            change = max(-slope / curvature, -alphas[i, c])
+            sign, softness = (one, usual * eases[c]) if has[i, c] else (-one, usual)
+            slope = sign * scores[c] - one + softness * alphas[i, c]
+            change = max(-slope / (square + softness), -alphas[i, c])
             alphas[i, c] += change
             steps[c] = sign * change
-            biases[c] += sign * change * BIAS**2
-            moved = max(moved, abs(change))
+            biases[c] += sign * change * bias_square
+            moved = max(moved, abs(change) * (square + softness))
         if moved:
             _add_row(row_columns, row_values, weights, steps)
-        steepest = max(steepest, moved * curvature)
-    return steepest
+        steepest = max(steepest, moved)
+    return float(steepest)
