@@ -101,7 +101,7 @@ def test_generators_work_everywhere():
 def test_score_is_accuracy(fitted):
     assert fitted.score(["good", "bad"], ["pos", "pos"]) == 0.5
     assert fitted.score(["good", "bad"], ["pos", "unheard of"], sample_weight=[3, 1]) == 0.75
-    with pytest.raises(TypeError, match="fitted on labels like 'pos'"):
+    with pytest.raises(TypeError, match="fitted on labels like 'neg'"):
         fitted.score(["good", "bad"], [1, 0])
 
 
@@ -123,7 +123,7 @@ def test_no_texts_give_no_predictions(fitted):
         (["a", "b"], pd.Series([1, None], dtype="Int64"), "missing value .* row 1"),
         (["a", "b"], [0.5, 1], "fraction"),
         (["a", "b"], [1, "1"], "mixes numbers and strings"),
-        (["a", "b"], [["x"], ["y"]], "list in row 0"),
+        (["a", "b"], [{"x": 1}, {"y": 1}], "dict in row 0"),
         (["a", "b"], "xy", "labels is a str"),
         (["a", "b"], None, "labels is a NoneType"),
         (["a", "b"], pd.DataFrame({"label": ["x", "y"]}), r"shape \(2, 1\)"),

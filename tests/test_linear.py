@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from textnb import NgramVectorizer, TextClassifier, load_corpus
 from textnb.classify import linear
-from textnb.classify.calibration import calibration_error, fit_temperature, held_out_folds
+from textnb.classify.calibration import Evidence, calibration_error, fit_temperature, held_out_folds
 from textnb.classify.linear import fit_svm
 from textnb.kernels.svm import BIAS
 from textnb.models.bag import inverse_document_frequency, weigh
@@ -68,7 +68,7 @@ def test_naive_bayes_equals_scikit_learn(task):
 def test_svm_equals_scikit_learn(task):
     counts, y = counts_and_classes(task[1])
     features = TfidfTransformer().fit_transform(counts)
-    weights, biases = fit_svm(features, y, C=0.7, seed=0, tolerance=1e-5)
+    weights, biases = fit_svm(features, y, np.ones(len(y)), C=0.7, seed=0, tolerance=1e-5)
     sizes = np.bincount(y)
     for c in range(1 if len(sizes) == 2 else len(sizes)):
         theirs = LinearSVC(C=0.7, intercept_scaling=BIAS, dual=False, tol=1e-8)
@@ -124,7 +124,7 @@ def test_classes_that_a_fold_lacks_still_compete():
     generator = np.random.default_rng(0)
     logits = 3 * generator.normal(size=(400, 2_000))
     y = (logits + generator.gumbel(size=logits.shape)).argmax(axis=1)
-    temperature = fit_temperature([2 * logits], [np.ones(400, bool)], np.arange(400), y)
+    temperature = fit_temperature(Evidence(2 * logits, y, np.ones(400)))
     assert temperature == pytest.approx(2, rel=0.15)
 
 
@@ -161,7 +161,7 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(task):
     assert (classifier.predict_proba([long, text])[1] == classifier.predict_proba([text])[0]).all()
 
 
-@pytest.mark.parametrize("text", ["", " ", "zzzz qqqq", "😀"])
+@pytest.mark.parametrize("text", ["", " ", "zqzq qqqq", "😀"])
 def test_a_text_with_nothing_known(task, text):
     probabilities = task[0].predict_proba([text])
     assert np.isfinite(probabilities).all() and probabilities.sum() == pytest.approx(1)

@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import textnb
 from textnb import TextClassifier, load_corpus
 from textnb.classify.calibration import calibration_error
 from textnb.hub.loading import load_pretrained
@@ -245,3 +246,30 @@ def test_a_real_encoder_learns_from_few_labels():
         "café",
         "🙂",
     ]
+
+
+@pytest.mark.parametrize("settings", [{}, {"epochs": 2, "learning_rate": 1e-3}])
+def test_several_labels_a_text(bert, settings, tmp_path):
+    words = ["good", "odd", "film", "a", "bad"]
+    picks = [[w for i, w in enumerate(words) if n >> i & 1] for n in range(1, 32)]
+    texts = [" ".join(order) for each in picks for order in (each, each[::-1], each * 2)]
+    labels = [[word for word in words[:2] if word in text] for text in texts]
+    classifier = TextClassifier(bert, C=10, **settings).fit(texts, labels)
+    assert classifier.score(texts, labels) > 0.9
+    for word in words[:2]:
+        assert max(classifier.explain("a good odd film", word), key=lambda p: p[1])[0] == word
+    classifier.save(tmp_path / "saved")
+    assert textnb.load(tmp_path / "saved").predict(texts) == classifier.predict(texts)
+
+
+def test_a_label_that_every_text_has(bert):
+    labels = [["all", label] for label in LABELS]
+    assert TextClassifier(bert, C=10).fit(TEXTS, labels).predict(TEXTS) == labels
+
+
+@pytest.mark.parametrize("settings", [{}, {"epochs": 1}])
+def test_the_heavier_texts_win_an_argument(bert, settings):
+    for weights, expected in [((9, 1), LABELS), ((1, 9), LABELS[::-1])]:
+        classifier = TextClassifier(bert, C=1, **settings)
+        classifier.fit(TEXTS * 2, LABELS + LABELS[::-1], np.repeat(weights, len(TEXTS)))
+        assert classifier.predict(TEXTS).tolist() == expected

@@ -15,11 +15,11 @@ from torch.overrides import TorchFunctionMode
 
 from ..text.vocabulary import UNKNOWN
 
-# %% ../../nbs/api/classify/attribution.ipynb #c6e86634
-def verdict(logits: Tensor, target: int) -> Tensor:
-    """How far each row's logit for `target` stands above the mean of its others."""
+# %% ../../nbs/api/classify/attribution.ipynb #b8556f79
+def verdict(logits: Tensor, target: int, rivals: bool = True) -> Tensor:
+    """How far each row's logit for `target` stands above the mean of its rivals, or above 0."""
     own = logits[:, target]
-    return own - (logits.sum(dim=1) - own) / (logits.shape[1] - 1)
+    return own - (logits.sum(dim=1) - own) / (logits.shape[1] - 1) if rivals else own
 
 # %% ../../nbs/api/classify/attribution.ipynb #04f3cbde
 class _Substitute(TorchFunctionMode):
@@ -38,7 +38,7 @@ class _Substitute(TorchFunctionMode):
         padding = result.numel() // self.path[:, 0].numel() - self.path.shape[1]
         return nn.functional.pad(self.path, (0, 0, 0, padding)).view_as(result)
 
-# %% ../../nbs/api/classify/attribution.ipynb #e5857769
+# %% ../../nbs/api/classify/attribution.ipynb #21bb57ee
 @torch.enable_grad()
 def integrated_gradients(
     network: nn.Module,
@@ -47,6 +47,7 @@ def integrated_gradients(
     target: int,
     steps: int = 24,
     blank: Tensor | None = None,
+    rivals: bool = True,
 ) -> Tensor:
     """A weight for each of `ids` (L,). `embedding` is the layer of `network` that reads them.
 
@@ -60,5 +61,5 @@ def integrated_gradients(
     rows = ids.expand(steps, -1)
     with _Substitute(embedding.weight, path):
         logits = network(rows, torch.ones_like(rows, dtype=torch.bool))
-    (gradient,) = torch.autograd.grad(verdict(logits, target).sum(), path)
+    (gradient,) = torch.autograd.grad(verdict(logits, target, rivals).sum(), path)
     return (gradient.mean(dim=0) * move).sum(dim=1)

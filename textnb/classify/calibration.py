@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Numbers', 'Folds', 'FIRMNESS', 'BIAS_FIRMNESS', 'held_out_folds', 'Evidence', 'evidence', 'fit_temperature',
-           'blend', 'blend_labels', 'fit_thresholds', 'calibration_error']
+           'blend', 'blend_labels', 'fit_thresholds', 'calibrated', 'calibration_error']
 
 # %% ../../nbs/api/classify/calibration.ipynb #100a737b
 import math
@@ -148,6 +148,15 @@ def fit_thresholds(held: Evidence | None, n_labels: int) -> Floats:
     probabilities = expit(held.scores)
     own = np.array([_best_f1(column, held.votes) for column in probabilities.T])
     return (own + _best_f1(probabilities.ravel(), held.votes.repeat(n_labels))) / 4
+
+# %% ../../nbs/api/classify/calibration.ipynb #ebf08879
+def calibrated(held: Evidence | None, y: Targets) -> tuple[float, Floats | None]:
+    """The temperature and the thresholds, if any, of a model that was fitted on labels `y`."""
+    temperature = fit_temperature(held)
+    if y.ndim == 1:
+        return temperature, None
+    cooled = held and held._replace(scores=held.scores / temperature)
+    return temperature, fit_thresholds(cooled, y.shape[1])
 
 # %% ../../nbs/api/classify/calibration.ipynb #83e52a7f
 def calibration_error(probabilities: Floats, y: Numbers) -> float:

@@ -24,7 +24,7 @@ from .weights import as_weights, check_class_weight, split_weights
 from ..hub.names import with_hub_model
 from ..text.inputs import as_text, as_texts
 
-# %% ../../nbs/api/classify/classifier.ipynb #5e6cc16b
+# %% ../../nbs/api/classify/classifier.ipynb #5368e41b
 class Backend(Protocol):
     """What `TextClassifier` needs from a model."""
 
@@ -36,7 +36,7 @@ class Backend(Protocol):
         """Learn from texts, their labels, and how much each counts."""
 
     def scores(self, texts: list[str]) -> NDArray[Any]:
-        """Logits (texts, classes), whose softmax is calibrated: or their sigmoid, with thresholds."""
+        """Logits (texts, classes), whose softmax (with several labels, sigmoid) is calibrated."""
 
     def explain(self, text: str, target: int) -> tuple[Sequence[str], ArrayLike]:
         """The text's tokens, and the weight of each in favour of class number `target`."""
@@ -74,7 +74,7 @@ def _passing(probabilities: NDArray[np.float64], thresholds: Any, needs_one: boo
     has[bare, probabilities[bare].argmax(axis=1)] = True
     return has
 
-# %% ../../nbs/api/classify/classifier.ipynb #80c0c8fb
+# %% ../../nbs/api/classify/classifier.ipynb #25bff790
 class TextClassifier(ClassifierMixin, TextEstimator):
     """Learn to label texts.
 
@@ -86,7 +86,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
     class_weight: how much a mistake on each class counts, as a dict such as {"urgent": 5}; or
         "balanced", for every class to count alike, however rare. It multiplies each class's odds,
         so a rare class is found more often and with more false alarms, and the probabilities are
-        no longer frequencies. With several labels, it weighs a label's presence against its absence.
+        no longer frequencies. With several labels, it sets each one against its absence.
     random_state: a whole number, for a fit that repeats; a `RandomState`; or None.
 
     Settings of the linear models, "ngram" and "bow":

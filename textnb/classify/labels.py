@@ -78,7 +78,7 @@ def _one_kind(values: list[Any], rows: Iterable[int], is_category: bool) -> NDAr
         _refuse_measurements(set(values))
     return np.array(values) if kinds <= {"numbers", "booleans"} else np.fromiter(values, object)
 
-# %% ../../nbs/api/classify/labels.ipynb #406d243c
+# %% ../../nbs/api/classify/labels.ipynb #699b2ba6
 _LISTS = list, tuple, set, frozenset, np.ndarray
 _CURE_FOR_TABLES = (
     "For several labels a text, list the names of those that it has, as with "
@@ -93,6 +93,7 @@ def _as_lists(values: list[Any]) -> NDArray[np.object_]:
                 f"labels holds lists, but row {row} is {labels!r:.40}. Give every text a list: "
                 "[label] for one label, and [] for none."
             )
+    values = [labels.tolist() if isinstance(labels, np.ndarray) else labels for labels in values]
     sizes = [len(labels) for labels in values]
     rows = np.repeat(np.arange(len(values)), sizes).tolist()
     flat = _one_kind([label for labels in values for label in labels], rows, False).tolist()

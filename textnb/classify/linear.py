@@ -286,7 +286,7 @@ def _learn(
     scales, merged, biases = final.merged(trust)
     return scales, merged, biases + shifts, thresholds
 
-# %% ../../nbs/api/classify/linear.ipynb #49559f39
+# %% ../../nbs/api/classify/linear.ipynb #676e7532
 class NgramBackend:
     """A linear classifier on the n-grams of a text, and on the pieces of its words."""
 
@@ -309,7 +309,7 @@ class NgramBackend:
         self.vectorizer_, counts = _ngram_sets(
             texts, self.ngram_range, self.max_features, n_classes
         )
-        parts = csr_matrix((counts.shape[1], 0), dtype=np.float32)
+        self.subwords_, parts = None, csr_matrix((counts.shape[1], 0), dtype=np.float32)
         if self.reads_pieces and self.ngram_range[0] == 1:
             most = self.max_features or MANY_WEIGHTS // n_classes
             self.subwords_, parts = learn_subwords(self.vectorizer_.trie_, counts, most)

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Build', 'NetworkClassifier']
 
-# %% ../../nbs/api/classify/network.ipynb #07c6cf4e
-from collections.abc import Callable, Iterable
+# %% ../../nbs/api/classify/network.ipynb #f2d60aa6
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -15,6 +16,7 @@ from ..base.checks import as_seed
 from .classifier import TextClassifier
 from .embeddings import Embeddings
 from .neural import NeuralBackend
+from .weights import check_class_weight
 from ..text.tokenizers import WordTokenizer
 from ..training import History, pad
 
@@ -32,7 +34,7 @@ class _OwnBackend(NeuralBackend):
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return self.network(vocab_size, n_classes, dim)
 
-# %% ../../nbs/api/classify/network.ipynb #082d5920
+# %% ../../nbs/api/classify/network.ipynb #a66a8e68
 class NetworkClassifier(TextClassifier):
     """A `TextClassifier` around your own network.
 
@@ -43,6 +45,7 @@ class NetworkClassifier(TextClassifier):
     embeddings: where they start: "random", "word2vec" or a `WordVectors`.
     calibrate: whether to divide the logits by a temperature that is fitted on held-out texts.
     progress: whether to show a progress bar.
+    class_weight: as for `TextClassifier`.
     random_state: a whole number, for a fit that repeats, or None.
     """
 
@@ -57,6 +60,7 @@ class NetworkClassifier(TextClassifier):
         embeddings: Embeddings = "random",
         calibrate: bool = False,
         progress: bool = True,
+        class_weight: Mapping[Any, float] | str | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.network = network
@@ -67,6 +71,7 @@ class NetworkClassifier(TextClassifier):
         self.embeddings = embeddings
         self.calibrate = calibrate
         self.progress = progress
+        self.class_weight = class_weight
         self.random_state = random_state
 
     def _new_backend(self) -> _OwnBackend:
@@ -76,6 +81,7 @@ class NetworkClassifier(TextClassifier):
                 "pass ConvNet, not ConvNet(...)."
             )
         given = self.get_params(deep=False) | {"random_state": as_seed(self.random_state)}
+        check_class_weight(given.pop("class_weight"))
         settings = {name: value for name, value in given.items() if value is not None}
         if self.dim is None and isinstance(self.embeddings, str):
             settings["dim"] = 32

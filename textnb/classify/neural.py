@@ -6,7 +6,7 @@
 __all__ = ['HELD_OUT', 'LARGE', 'LATE_EPOCHS', 'LATE_RATE', 'PIECE', 'Texts', 'Epochs', 'NeuralBackend', 'ConvNetBackend',
            'RNNBackend', 'LSTMClassifierBackend']
 
-# %% ../../nbs/api/classify/neural.ipynb #274bc7cc
+# %% ../../nbs/api/classify/neural.ipynb #54eca5a2
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,9 +21,10 @@ from torch import Tensor, nn
 
 from ..base.checks import check_settings
 from .attribution import integrated_gradients
-from .calibration import Floats, Folds, Numbers, fit_temperature, held_out_folds
+from .calibration import Floats, Folds, Numbers, calibrated, evidence, held_out_folds
 from .embeddings import Embeddings, check_embeddings, starting_point
 from .holdout import repeat_groups
+from .labels import Targets
 from textnb.classify.windows import (
     MAX_TOKENS,
     Text,
@@ -49,7 +50,7 @@ from textnb.training import (
     warmup_then_decay,
 )
 
-# %% ../../nbs/api/classify/neural.ipynb #5f05da60
+# %% ../../nbs/api/classify/neural.ipynb #19f1893b
 def _embedding(network: nn.Module) -> nn.Embedding:
     for module in network.modules():
         if isinstance(module, nn.Embedding):
@@ -68,26 +69,32 @@ def _start_from(network: nn.Module, table: Tensor) -> None:
     embedding.sparse = accelerator().device.type in ("cpu", "cuda")
 
 
-def _token_weights(network: nn.Module, text: Text, window: int, target: int) -> Tensor:
+def _token_weights(
+    network: nn.Module, text: Text, window: int, target: int, rivals: bool
+) -> Tensor:
     """The weight of each token of a text, by integrated gradients within each window."""
     parts, _, shares = all_windows([text], window)
     embedding = _embedding(network)
     ids = [torch.tensor(part, dtype=torch.int64, device=embedding.weight.device) for part in parts]
-    weights = [integrated_gradients(network, embedding, each, target) for each in ids]
+    weights = [
+        integrated_gradients(network, embedding, each, target, rivals=rivals) for each in ids
+    ]
     return torch.cat([share * each for share, each in zip(shares.tolist(), weights)])
 
-# %% ../../nbs/api/classify/neural.ipynb #aa40b001
+# %% ../../nbs/api/classify/neural.ipynb #dd408fe2
 def _loss(word_dropout: float, temperature: float, network: nn.Module, *batch: Tensor) -> Tensor:
-    ids, mask, pooling, y = batch
+    ids, mask, pooling, *answers = batch
     hidden = torch.rand(ids.shape, device=ids.device) < word_dropout
-    return pooled_loss(network, ids.masked_fill(hidden, UNKNOWN), mask, pooling / temperature, y)
+    return pooled_loss(
+        network, ids.masked_fill(hidden, UNKNOWN), mask, pooling / temperature, *answers
+    )
 
-# %% ../../nbs/api/classify/neural.ipynb #5677b70c
+# %% ../../nbs/api/classify/neural.ipynb #6333d9b4
 HELD_OUT, LARGE = 400, 4_000  # different texts
 LATE_EPOCHS, LATE_RATE = 3, 0.1  # the rate is a share of the usual one
 
 
-def _folds(groups: Numbers, y: Numbers) -> tuple[Folds, bool]:
+def _folds(groups: Numbers, y: Targets) -> tuple[Folds, bool]:
     """The folds, and whether they are for trial networks."""
     is_small = groups.max() < LARGE
     parts = 2 if is_small else groups.max() // HELD_OUT
@@ -95,7 +102,7 @@ def _folds(groups: Numbers, y: Numbers) -> tuple[Folds, bool]:
     folds = held_out_folds(groups, y, 0, parts, HELD_OUT)
     return folds if is_small else folds[:1], is_small
 
-# %% ../../nbs/api/classify/neural.ipynb #cf4fb1c3
+# %% ../../nbs/api/classify/neural.ipynb #15047fb5
 def _rote_growth(real: Floats, trials: list[Floats], accuracy: float, y: Numbers) -> float:
     """The factor on the trials' temperature. Each network's logits are of its training texts."""
     spread, *spreads = (np.sqrt(logits.var(axis=1).mean()) + 1e-9 for logits in (real, *trials))
@@ -103,16 +110,15 @@ def _rote_growth(real: Floats, trials: list[Floats], accuracy: float, y: Numbers
     return float((spread / np.mean(spreads)) ** (guessing / max(accuracy, guessing)))
 
 
-def _temperature_by_trials(
-    real: Floats, trials: list[Floats], folds: Folds, groups: Numbers, y: Numbers
-) -> float:
-    """The temperature for `real`, given each trial's logits for all the rows."""
-    unseen = [logits[held] for logits, held in zip(trials, folds)]
+def _growth_by_trials(real: Floats, trials: list[Floats], folds: Folds, y: Targets) -> float:
+    """The factor for `real`, given each trial's logits for all the rows."""
+    if y.ndim == 2:
+        return 1.0  # with several labels a text, there is no one guess to compare with
     seen = [logits[~held] for logits, held in zip(trials, folds)]
-    right = np.concatenate([each.argmax(axis=1) == y[held] for each, held in zip(unseen, folds)])
-    return fit_temperature(unseen, folds, groups, y) * _rote_growth(real, seen, right.mean(), y)
+    right = [each[held].argmax(axis=1) == y[held] for each, held in zip(trials, folds)]
+    return _rote_growth(real, seen, np.concatenate(right).mean(), y)
 
-# %% ../../nbs/api/classify/neural.ipynb #63793753
+# %% ../../nbs/api/classify/neural.ipynb #383769f3
 PIECE = 4096  # the most tokens in one training example
 Texts = list[Text]
 Epochs = Callable[[np.random.Generator | None], Epoch]
@@ -154,45 +160,58 @@ class _NetworkRecipe(ABC):
         _start_from(network, self.embedding_scale * table)
         return tokenizer, network, unflatten(*tokenizer.encode_scan(scan))
 
-    def _batches(self, texts: Texts, y: Numbers, chosen: NDArray[np.bool_]) -> Epochs:
+    def _batches(
+        self, texts: Texts, y: Targets, weights: Floats, chosen: NDArray[np.bool_]
+    ) -> Epochs:
         # A batch of long texts holds fewer of them: 512 tokens a row, on average.
         limits = self.batch_size, max(MAX_TOKENS, 512 * self.batch_size)
-        return window_epochs(list(compress(texts, chosen)), y[chosen], self.window, PIECE, *limits)
+        rows = list(compress(texts, chosen)), y[chosen], weights[chosen]
+        return window_epochs(*rows, self.window, PIECE, *limits)
 
-# %% ../../nbs/api/classify/neural.ipynb #8bc323f4
+# %% ../../nbs/api/classify/neural.ipynb #21ea9f6e
 class NeuralBackend(_NetworkRecipe):
     """Tokenize, start the embeddings, train a network, and predict with it."""
 
-    def fit(self, texts: list[str], y: Numbers, n_classes: int) -> Self:
-        groups = repeat_groups(texts) if self.calibrate else y
+    thresholds_: Floats | None = None
+
+    def fit(self, texts: list[str], y: Targets, n_classes: int, weights: Floats) -> Self:
+        groups = repeat_groups(texts) if self.calibrate else np.arange(len(y))
         folds, is_small = _folds(groups, y) if self.calibrate else ([], True)
         late = folds[0] if folds and not is_small else np.zeros(len(y), bool)
         self.tokenizer_, self.network_, encoded = self._start(texts, n_classes)
         self.window_, self.temperature_ = self.window, 1.0
-        batches = self._batches(encoded, y, ~late)
+        batches = self._batches(encoded, y, weights, ~late)
         epochs = self.epochs or enough_epochs(len(batches(None)), self.min_steps, *self.epoch_range)
         optimizers = adam(self.network_, self.learning_rate, self.embedding_rate)
         learn = partial(train, self.network_, optimizer=optimizers, random_state=self.random_state)
         loss = partial(_loss, self.word_dropout, 1.0)
         self.history_ = learn(batches, loss, epochs=epochs, progress=self.progress)
+        unseen, growth = [], 1.0
         if late.any():
-            unseen = self.scores(list(compress(texts, late)))
-            self.temperature_ = fit_temperature([unseen], folds, groups, y)
+            unseen = [self.scores(list(compress(texts, late)))]
+        elif folds:
+            trial = replace(self, epochs=epochs, calibrate=False)
+            trials = [trial._without(held, texts, y, n_classes, weights) for held in folds]
+            unseen = [logits[held] for logits, held in zip(trials, folds)]
+            growth = _growth_by_trials(self.scores(texts), trials, folds, y)
+        temperature, self.thresholds_ = calibrated(evidence(unseen, folds, groups, y, weights), y)
+        self.temperature_ = temperature * growth
+        if late.any():
             learn(
-                self._batches(encoded, y, late),
+                self._batches(encoded, y, weights, late),
                 partial(_loss, self.word_dropout, self.temperature_),
                 epochs=LATE_EPOCHS,
                 schedule=lambda done: LATE_RATE * warmup_then_decay(done),
                 progress=False,
             )
-        elif folds:
-            trial = replace(self, epochs=epochs, calibrate=False)
-            trials = [
-                trial.fit(list(compress(texts, ~held)), y[~held], n_classes).scores(texts)
-                for held in folds
-            ]
-            self.temperature_ = _temperature_by_trials(self.scores(texts), trials, folds, groups, y)
         return self
+
+    def _without(
+        self, held: NDArray[np.bool_], texts: list[str], y: Targets, n_classes: int, weights: Floats
+    ) -> Floats:
+        """The logits of all the texts, after a fit on those that are not `held`."""
+        self.fit(list(compress(texts, ~held)), y[~held], n_classes, weights[~held])
+        return self.scores(texts)
 
     def scores(self, texts: list[str]) -> Floats:
         encoded = unflatten(*self.tokenizer_.encode_flat(texts))
@@ -202,8 +221,8 @@ class NeuralBackend(_NetworkRecipe):
         ids, _ = self.tokenizer_.encode_flat([text])
         if not len(ids):
             return [], []
-        weights = _token_weights(self.network_, ids, self.window_, target) / self.temperature_
-        return self.tokenizer_.tokenize(text), weights.tolist()
+        weights = _token_weights(self.network_, ids, self.window_, target, self.thresholds_ is None)
+        return self.tokenizer_.tokenize(text), (weights / self.temperature_).tolist()
 
 # %% ../../nbs/api/classify/neural.ipynb #a060887d
 @dataclass(eq=False)

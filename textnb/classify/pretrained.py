@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['WINDOW', 'PretrainedClassifierBackend']
 
-# %% ../../nbs/api/classify/pretrained.ipynb #c955324e
+# %% ../../nbs/api/classify/pretrained.ipynb #be3b77de
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress, groupby
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -18,8 +18,19 @@ from torch import Tensor, nn
 
 from ..base.checks import check_settings
 from .attribution import integrated_gradients
-from .calibration import Folds, Numbers, fit_temperature, held_out_folds
+from textnb.classify.calibration import (
+    Evidence,
+    Floats,
+    Folds,
+    Numbers,
+    blend_labels,
+    calibrated,
+    evidence,
+    fit_thresholds,
+    held_out_folds,
+)
 from .holdout import repeat_groups
+from .labels import Targets
 from .windows import Text, all_windows, pooled_logits, pooled_loss, window_epochs
 from ..embed.encoder import Framed, TextEncoder, read_in_batches
 from ..hub.loading import published_prefix, tokenize
@@ -35,48 +46,42 @@ def _pooled(network: Framed, texts: list[Text], window: int, progress: bool) -> 
     """The output of `network` for each whole text."""
     return read_in_batches(network, texts, partial(pooled_logits, size=window), progress)
 
-# %% ../../nbs/api/classify/pretrained.ipynb #5182c414
-def _token_weights(framed: Any, tokenizer: Any, window: Text, target: int) -> Tensor:
+# %% ../../nbs/api/classify/pretrained.ipynb #0ae773e9
+def _token_weights(framed: Any, tokenizer: Any, window: Text, target: int, rivals: bool) -> Tensor:
     network, before, after = framed.network, framed.before, framed.after
     nothing = tokenizer.mask_token_id or tokenizer.unk_token_id or 0
     ids = torch.tensor([*before, *window.tolist(), *after])
     blank = torch.tensor([*before, *[nothing] * len(window), *after])
     embedding = network.features.encoder.get_input_embeddings()
-    weights = integrated_gradients(network, embedding, ids, target, 8, blank)
+    weights = integrated_gradients(network, embedding, ids, target, 8, blank, rivals)
     return weights[len(before) : len(before) + len(window)]
 
 
 def _word_weights(
-    network: Framed, tokenizer: Any, window: int, text: str, target: int
+    network: Framed, tokenizer: Any, window: int, text: str, target: int, rivals: bool
 ) -> tuple[list[str], list[float]]:
     encoding = tokenize(tokenizer, [text], add_special_tokens=False, return_offsets_mapping=True)
     if not encoding["input_ids"][0]:
         return [], []
     parts, _, shares = all_windows([np.array(encoding["input_ids"][0])], window)
     each = [
-        share * _token_weights(network, tokenizer, p, target) for p, share in zip(parts, shares)
+        share * _token_weights(network, tokenizer, p, target, rivals)
+        for p, share in zip(parts, shares)
     ]
     pieces, spans, word_of = torch.cat(each), encoding["offset_mapping"][0], encoding.word_ids(0)
     words = [list(group) for _, group in groupby(range(len(pieces)), word_of.__getitem__)]
     typed = [text[spans[word[0]][0] : spans[word[-1]][1]].strip() for word in words]
     return typed, [pieces[word].sum().item() for word in words]
 
-# %% ../../nbs/api/classify/pretrained.ipynb #6480a6e5
+# %% ../../nbs/api/classify/pretrained.ipynb #cf84dbf8
 _LEAST_HELD_OUT = 30  # different texts
 
 
-def _folds(groups: Numbers, y: Numbers, seed: int, tunes: bool) -> tuple[Folds, NDArray[np.bool_]]:
+def _folds(groups: Numbers, y: Targets, seed: int, tunes: bool) -> tuple[Folds, NDArray[np.bool_]]:
     """The folds, and which rows the final model trains on."""
     folds = held_out_folds(groups, y, seed, parts=max(5, groups.max() // 1000))
     enough = tunes and folds and len(set(groups[folds[0]])) >= _LEAST_HELD_OUT
     return folds, ~folds[0] if enough else np.ones(len(y), dtype=bool)
-
-
-def _frozen_temperature(f: Tensor, y: Numbers, groups: Numbers, folds: Folds, C: float) -> float:
-    masks = list(map(torch.tensor, folds))
-    heads = (fit_head(f[~held], torch.tensor(y)[~held], penalty=1 / C) for held in masks)
-    logits = [head(f[held].float()).detach().numpy() for head, held in zip(heads, masks)]
-    return fit_temperature(logits, folds, groups, y)
 
 
 def _check_fine_tuning(fine_tune: object, has_settings: bool) -> None:
@@ -88,13 +93,52 @@ def _check_fine_tuning(fine_tune: object, has_settings: bool) -> None:
             "Leave them out, or pass fine_tune=True."
         )
 
-# %% ../../nbs/api/classify/pretrained.ipynb #a85a6375
+# %% ../../nbs/api/classify/pretrained.ipynb #c46674fb
+def _head(f: Tensor, y: Targets, weights: Floats, C: float) -> nn.Linear:
+    if y.ndim == 1:
+        return fit_head(f, torch.tensor(y), 1 / C, torch.tensor(weights))
+    head = nn.Linear(f.shape[1], y.shape[1])
+    for c, has in enumerate(y.T):
+        if has.min() == has.max():
+            head.weight.data[c], head.bias.data[c] = 0, np.log1p(len(y)) * (1 if has[0] else -1)
+        else:
+            pair = _head(f, has.astype(np.int64), weights, C)
+            for ours, theirs in zip(head.parameters(), pair.parameters()):
+                ours.data[c] = theirs.data[1] - theirs.data[0]
+    return head
+
+# %% ../../nbs/api/classify/pretrained.ipynb #d05f530f
+def _calibrate_head(
+    head: nn.Linear, held: Evidence | None, y: Targets
+) -> tuple[float, Floats | None]:
+    """The temperature and the thresholds. With several labels, it moves the head's biases too."""
+    if y.ndim == 1 or held is None:
+        return calibrated(held, y)
+    usual = np.broadcast_to(held.scores.mean(axis=0), held.scores.shape)
+    kinds = np.stack([held.scores - usual, usual], axis=-1)
+    (slope, lean), biases = blend_labels(held._replace(scores=kinds), [1, 1], [0.02, 0])
+    shifts = (lean - slope) * usual[0] + biases
+    head.bias.data += torch.tensor(shifts / slope, dtype=head.bias.dtype)
+    logits = held._replace(scores=slope * held.scores + shifts)
+    return float(1 / slope), fit_thresholds(logits, y.shape[1])
+
+
+def _frozen(
+    f: Tensor, y: Targets, weights: Floats, folds: Folds, C: float
+) -> list[NDArray[np.float32]]:
+    """For each fold, its rows' logits from a head that did not see them."""
+    heads = (_head(f[torch.tensor(~held)], y[~held], weights[~held], C) for held in folds)
+    return [
+        head(f[torch.tensor(held)].float()).detach().numpy() for head, held in zip(heads, folds)
+    ]
+
+# %% ../../nbs/api/classify/pretrained.ipynb #5ca0153c
 @dataclass(eq=False)
 class PretrainedClassifierBackend:
     """Lesson 17's classifier, for the encoder with the Hub name or in the folder `model`.
 
     After `fit`, it has `encoder_`, `head_`, `tokenizer_`, `prefix_`, `pooling_`, `window_`,
-    `temperature_` and `history_` (None if frozen).
+    `temperature_`, `thresholds_` and `history_` (None if frozen).
     """
 
     model: str
@@ -106,23 +150,28 @@ class PretrainedClassifierBackend:
     learning_rate: float | None = None  # 3e-5
     progress: bool = True
 
+    thresholds_ = cast("Floats | None", None)  # fitted state, so not a field
+
     def __post_init__(self) -> None:
         check_settings(vars(self))
         _check_fine_tuning(self.fine_tune, bool(self.epochs or self.learning_rate))
 
-    def fit(self, texts: list[str], y: NDArray[np.int64], n_classes: int) -> Self:
+    def fit(self, texts: list[str], y: Targets, n_classes: int, weights: Floats) -> Self:
         groups, tunes = repeat_groups(texts), self.fine_tune or self.epochs or self.learning_rate
         folds, kept = _folds(groups, y, self.random_state, bool(tunes))
         self._load()
         encoded = self._reader.ids(texts)
         f = _pooled(self._framed(self._reader.features()), encoded, self.window_, self.progress)
         with seeded(self.random_state):
-            self.head_ = fit_head(f[torch.tensor(kept)], torch.tensor(y[kept]), penalty=1 / self.C)
-            self.temperature_ = _frozen_temperature(f, y, groups, folds, self.C)
-        self.history_ = self._fine_tune(list(compress(encoded, kept)), y[kept]) if tunes else None
+            self.head_ = _head(f[torch.tensor(kept)], y[kept], weights[kept], self.C)
+            held = evidence(_frozen(f, y, weights, folds, self.C), folds, groups, y, weights)
+        self.temperature_, self.thresholds_ = _calibrate_head(self.head_, held, y)
+        rows = list(compress(encoded, kept)), y[kept], weights[kept]
+        self.history_ = self._fine_tune(*rows) if tunes else None
         if not kept.all():
             logits = self.scores(list(compress(texts, ~kept)))
-            self.temperature_ = fit_temperature([logits], folds[:1], groups, y)
+            held = evidence([logits], folds[:1], groups, y, weights)
+            self.temperature_, self.thresholds_ = calibrated(held, y)
         return self
 
     def scores(self, texts: list[str]) -> NDArray[np.float64]:
@@ -130,8 +179,8 @@ class PretrainedClassifierBackend:
         return _pooled(network, encoded, self.window_, self.progress).numpy() / self.temperature_
 
     def explain(self, text: str, target: int) -> tuple[list[str], NDArray[np.float64]]:
-        network = self._framed(self.network_)
-        words, weights = _word_weights(network, self.tokenizer_, self.window_, text, target)
+        network, rivals = self._framed(self.network_), self.thresholds_ is None
+        words, weights = _word_weights(network, self.tokenizer_, self.window_, text, target, rivals)
         return words, np.array(weights) / self.temperature_
 
     @property
@@ -151,14 +200,15 @@ class PretrainedClassifierBackend:
         self.prefix_, self.pooling_ = published_prefix(self.model), reader.pooling
         self.window_ = reader.room(min(WINDOW, reader.tokenizer.model_max_length), self.prefix_)
 
-    def _fine_tune(self, texts: list[Text], y: NDArray[np.int64]) -> History:
+    def _fine_tune(self, texts: list[Text], y: Targets, weights: Floats) -> History:
         for weight in self.head_.parameters():  # a timid head would spend the run growing bold
             weight.data /= min(self.temperature_, 1)
         self.temperature_ = 1.0
         self.encoder_.get_input_embeddings().requires_grad_(False)
+        limits = _MOST_TOKENS, self.batch_size, _MOST_TOKENS
         return train(
             self._framed(self.network_),
-            window_epochs(texts, y, self.window_, _MOST_TOKENS, self.batch_size, _MOST_TOKENS),
+            window_epochs(texts, y, weights, self.window_, *limits),
             pooled_loss,
             epochs=self.epochs or 2,
             learning_rate=self.learning_rate or 3e-5,

@@ -6,7 +6,7 @@
 __all__ = ['Text', 'MAX_TOKENS', 'windows', 'all_windows', 'unflatten', 'window_batch', 'window_epochs', 'pooled_loss',
            'pooled_logits']
 
-# %% ../../nbs/api/classify/windows.ipynb #97b0a3c2
+# %% ../../nbs/api/classify/windows.ipynb #b67e7271
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -14,8 +14,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from .labels import Targets
 from ..training import Batch, Epoch, bucket, device_of, pad
 
 # %% ../../nbs/api/classify/windows.ipynb #95dd874f
@@ -48,10 +49,11 @@ def window_batch(texts: Sequence[Text], size: int) -> tuple[Tensor, Tensor, Tens
     pooling[owners, np.arange(len(parts))] = shares
     return *pad(parts), pooling
 
-# %% ../../nbs/api/classify/windows.ipynb #19473f36
+# %% ../../nbs/api/classify/windows.ipynb #10676b15
 def window_epochs(
     texts: Sequence[Text],
-    y: NDArray[np.int64],
+    y: Targets,
+    weights: NDArray[np.float64],
     window: int,
     piece: int,
     batch_size: int,
@@ -60,18 +62,23 @@ def window_epochs(
     """The `batches` for `train`, each of them the arguments of `pooled_loss`."""
     pieces, owners, _ = all_windows(texts, piece)
     lengths, classes = np.array([len(text) for text in pieces]), torch.from_numpy(y[owners])
+    shares = torch.tensor(weights[owners], dtype=torch.float32)
 
     def gather(rows: NDArray[np.intp]) -> Batch:
-        return *window_batch([pieces[row] for row in rows], window), classes[rows]
+        return *window_batch([pieces[row] for row in rows], window), classes[rows], shares[rows]
 
     return lambda rng: Epoch(bucket(lengths, batch_size, max_tokens, rng), gather)
 
 
 def pooled_loss(
-    network: nn.Module, ids: Tensor, mask: Tensor, pooling: Tensor, y: Tensor
+    network: nn.Module, ids: Tensor, mask: Tensor, pooling: Tensor, y: Tensor, weights: Tensor
 ) -> Tensor:
-    """The cross-entropy of whole texts, from the logits of their windows."""
-    return cross_entropy(pooling @ network(ids, mask), y)
+    """The weighted cross-entropy of whole texts, from the logits of their windows."""
+    logits = pooling @ network(ids, mask)
+    if y.ndim == 1:
+        return (weights * cross_entropy(logits, y, reduction="none")).mean()
+    each_label = binary_cross_entropy_with_logits(logits, y.to(logits.dtype), reduction="none")
+    return (weights * each_label.sum(dim=1)).mean()
 
 # %% ../../nbs/api/classify/windows.ipynb #d6f91e23
 @torch.no_grad()

@@ -35,11 +35,13 @@ class EncoderClassifier(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self.head(self.features(ids, mask))
 
-# %% ../../nbs/17_pretrained.ipynb #7d38c423
-def fit_head(f: Tensor, y: Tensor, penalty: float = 100.0) -> nn.Linear:
-    """Logistic regression from features (n, d) to class numbers (n,), as a layer."""
+# %% ../../nbs/17_pretrained.ipynb #10a3ac09
+def fit_head(
+    f: Tensor, y: Tensor, penalty: float = 100.0, weights: Tensor | None = None
+) -> nn.Linear:
+    """Logistic regression from features (n, d) to class numbers (n,). Rows may have weights."""
     mu, sigma = f.mean(dim=0), f.std(dim=0, correction=0) + 1e-4
-    fitted = LogisticRegression(C=1 / penalty, max_iter=1000).fit((f - mu) / sigma, y)
+    fitted = LogisticRegression(C=1 / penalty, max_iter=1000).fit((f - mu) / sigma, y, weights)
     W = torch.tensor(fitted.coef_) / sigma
     b = torch.tensor(fitted.intercept_) - (W * mu).sum(dim=1)
     if len(W) == 1:  # for two classes, scikit-learn keeps only the difference between their rows

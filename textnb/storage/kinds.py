@@ -45,14 +45,15 @@ class Kind:
     def fitted_attributes(self) -> dict[str, str]:
         return {name: self.renamed.get(name, f"{name}_") for name in self.fitted.split()}
 
-# %% ../../nbs/api/storage/kinds.ipynb #583a068e
+# %% ../../nbs/api/storage/kinds.ipynb #847c70e8
 def _trie(trie: Any) -> Settings:
     counted = trie.columns >= 0
     return {"tokens": trie.tokens, "keys": trie.keys, "counted": counted, "longest": trie.longest}
 
 
-_LINEAR = "vectorizer scales weights biases"
-_NEURAL = "tokenizer network history window temperature"
+_CLASSIFIER = "classes backend offsets thresholds needs_label"
+_LINEAR = "vectorizer subwords scales weights biases thresholds"
+_NEURAL = "tokenizer network history window temperature thresholds"
 _WRITER = "network V end history"
 
 _ESTIMATORS = {
@@ -75,8 +76,9 @@ _ESTIMATORS = {
     "sentence-picker": Kind("summaries.picker:SentencePicker", "vectorizer coef"),
     "history": Kind("training.history:History"),
     "validation": Kind("training.history:Validation"),
-    "classifier": Kind("classify.classifier:TextClassifier", "classes backend"),
-    "network-classifier": Kind("classify.network:NetworkClassifier", "classes backend"),
+    "classifier": Kind("classify.classifier:TextClassifier", _CLASSIFIER),
+    "network-classifier": Kind("classify.network:NetworkClassifier", _CLASSIFIER),
+    "subwords": Kind("classify.subwords:Subwords"),
     "classifier/bow": Kind("classify.linear:BagBackend", _LINEAR),
     "classifier/ngram": Kind("classify.linear:NgramBackend", _LINEAR),
     "classifier/cnn": Kind("classify.neural:ConvNetBackend", _NEURAL),
@@ -86,7 +88,7 @@ _ESTIMATORS = {
     "classifier/network": Kind("classify.network:_OwnBackend", _NEURAL),
     "classifier/pretrained": Kind(
         "classify.pretrained:PretrainedClassifierBackend",
-        "encoder head tokenizer window prefix pooling temperature history",
+        "encoder head tokenizer window prefix pooling temperature thresholds history",
     ),
     "language-model": Kind(
         "generate.language_model:LanguageModel", "tokenizer backend start spelling layout"
