@@ -181,7 +181,7 @@ def fuse_scores(searches: list[NDArray[np.float64]]) -> NDArray[np.float64]:
         fused += 1 / (60 + ranks)
     return fused
 
-# %% ../../../nbs/lessons/search/exercises.ipynb #90e685e9
+# %% ../../../nbs/lessons/search/exercises.ipynb #8f263b63
 Texts = list[list[int]]
 
 
@@ -231,12 +231,17 @@ def _examine_on_toys(answer: Function, trial: Trial) -> None:
     _examine_towers(watched_training(trial, partial(train, 3)), trial)
     orders = [list(order) for order in permutations([2, 3, 4, 5])]
     with seeded(0):
-        recall = _recall(train(100), orders, _translated(orders))
+        towers = train(100)
+    u, recall = towers[0](*pad(toys[:100])), _recall(towers, orders, _translated(orders))
+    trial.expect(
+        "the vectors do not collapse",
+        (u @ u.T).mean() < 0.9,
+        "Different texts have nearly the same vector. Does the loss push them apart?",
+    )
     trial.expect(
         "in a toy language, it finds the translation with the words in the right order",
         recall > 0.6,
-        f"It found {recall:.0%}. Do both towers learn? Are the pairs still paired in a batch, and "
-        "do they push the others away?",
+        f"It found {recall:.0%}. Do both towers learn? Are the pairs still paired in a batch?",
     )
 
 # %% ../../../nbs/lessons/search/exercises.ipynb #59322491
