@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from scipy.stats import binomtest
+from scipy.stats import binomtest, permutation_test
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.naive_bayes import MultinomialNB
@@ -18,6 +18,7 @@ from sklearn.svm import LinearSVC
 from textnb import TextClassifier, compare, load_corpus
 from textnb.classify import comparison
 from textnb.classify.holdout import hold_out, repeat_groups
+from textnb.classify.measures import marks, swap_test
 
 TEXTS = [f"{word} number {n}" for n in range(20) for word in ("good", "bad")]
 LABELS = ["pos", "neg"] * 20
@@ -204,3 +205,33 @@ def test_markup_is_shown_as_typed():
     results = compare(TEXTS, labels, {"<b>$x^$": "bow"})
     html = results.plot().html + results.explain_mistakes().html
     assert "&lt;script&gt;" in html and "<script>" not in html and "<b>" not in html
+
+
+def test_a_model_that_ignores_a_rare_class_is_not_crowned():
+    train = load_corpus("rotten_tomatoes", "train")
+    rows = train[(train["label"] == "neg") | (train.index % 30 == 0)]
+    results = compare(rows["text"], rows["label"])
+    assert results.measure == "macro_f1" and results.best == results.index[-1]
+    assert results.models[results.best].class_weight == "balanced"
+    assert results.loc[results.best, "accuracy"] < results.loc["ngram", "accuracy"]
+    assert results.plot()._repr_html_()
+    own = {"plain": "ngram", "keen": TextClassifier(class_weight="balanced")}
+    results = compare(rows["text"], rows["label"], own)
+    assert results.best == "keen" and len(results) == 3
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_swap_test_is_scipys_permutation_test(seed):
+    random, classes = np.random.default_rng(seed), np.arange(3)
+    labels = np.r_[classes, random.choice(3, 37, p=[0.7, 0.2, 0.1])]
+    first, second = labels.copy(), labels.copy()
+    first[:3], second[2:9] = random.integers(3, size=3), random.integers(3, size=7)
+
+    def gap(one, other):
+        one, other = (np.r_[answers, labels[9:]] for answers in (one, other))
+        return f1_score(labels, one, average="macro") - f1_score(labels, other, average="macro")
+
+    pair = first[:9], second[:9]
+    exact = permutation_test(pair, gap, permutation_type="samples", vectorized=False).pvalue
+    ours = swap_test(*(marks(each.tolist(), classes) for each in (first, second, labels)))
+    assert ours == pytest.approx(exact, abs=0.04)

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import logit
 from sklearn.metrics import accuracy_score, f1_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
@@ -104,8 +106,8 @@ def test_the_svms_equal_scikit_learns():
     features, has = NgramVectorizer(dtype=np.float32).fit_transform(texts), table(labels) > 0
     ours, _ = linear.fit_svm(features, has, np.ones(200), C=0.1, seed=0, tolerance=1e-5)
     for weights, y in zip(ours.T, has.T):
-        boost = (((~y).sum() + 1) / (y.sum() + 1)) ** linear.BOOST
-        theirs = LinearSVC(C=0.1, intercept_scaling=BIAS, tol=1e-8)
+        boost = (((~y).sum() + 1) / (y.sum() + 1)) ** 0.5
+        theirs = LinearSVC(C=0.1 * linear.LABEL_COST, intercept_scaling=BIAS, tol=1e-8)
         theirs.fit(features, y, np.where(y, boost, 1))
         assert np.allclose(weights, theirs.coef_[0], atol=2e-3)
 
@@ -156,3 +158,21 @@ def test_no_text_goes_bare_unless_a_training_text_did():
 def test_bad_lists_are_named(labels, message):
     with pytest.raises((TypeError, ValueError), match=message):
         TextClassifier().fit(["x", "y", "z"], labels)
+
+
+def test_compare_takes_our_models_and_scikit_learns():
+    texts, labels = tickets(400, noise=0.1)
+    theirs = make_pipeline(NgramVectorizer(), OneVsRestClassifier(LinearSVC()))
+    results = textnb.compare(texts, pd.Series(labels), {"ours": "ngram", "theirs": theirs})
+    assert results.measure == "macro_f1" and results.loc["majority", "p_value"] < 0.01
+    held, due = results.held_out["text"].tolist(), table(results.held_out["label"])
+    ours = table(results.models["ours"].predict(held))
+    for name, said in {"ours": ours, "theirs": results.models["theirs"].predict(held)}.items():
+        expected = [f1_score(due, said, average=average) for average in ("macro", "micro")]
+        expected.append(accuracy_score(due, said))
+        found = results.loc[name, ["macro_f1", "micro_f1", "accuracy"]].tolist()
+        assert found == pytest.approx(expected)
+        assert len(results.mistakes(name, n=None)) == (due != said).any(axis=1).sum()
+    assert results.mistakes("ours")["confidence"].between(0, 1).all()
+    assert "labelled [" in results.explain_mistakes("ours")._repr_html_()
+    assert results.plot()._repr_html_()

@@ -134,7 +134,7 @@ def blend_labels(
     values = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
     return values[:n], values[n:]
 
-# %% ../../nbs/api/classify/calibration.ipynb #bb84faf7
+# %% ../../nbs/api/classify/calibration.ipynb #2424c7fc
 def _best_f1(probabilities: Floats, votes: Floats) -> float:
     order = np.argsort(-probabilities)
     said, right = votes[order].cumsum(), (votes * probabilities)[order].cumsum()
@@ -142,12 +142,13 @@ def _best_f1(probabilities: Floats, votes: Floats) -> float:
 
 
 def fit_thresholds(held: Evidence | None, n_labels: int) -> Floats:
-    """For each label, the least probability at which to give it. `held` has calibrated logits."""
+    """Each label's own threshold and the shared one, (2, labels). `held` has calibrated logits."""
     if held is None:
-        return np.full(n_labels, 0.5)
+        return np.full((2, n_labels), 0.5)
     probabilities = expit(held.scores)
-    own = np.array([_best_f1(column, held.votes) for column in probabilities.T])
-    return (own + _best_f1(probabilities.ravel(), held.votes.repeat(n_labels))) / 4
+    own = [_best_f1(column, held.votes) for column in probabilities.T]
+    shared = _best_f1(probabilities.ravel(), held.votes.repeat(n_labels))
+    return np.array([own, [shared] * n_labels]) / 2
 
 # %% ../../nbs/api/classify/calibration.ipynb #ebf08879
 def calibrated(held: Evidence | None, y: Targets) -> tuple[float, Floats | None]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'TextClassifier']
 
-# %% ../../nbs/api/classify/classifier.ipynb #f0ab5f1c
+# %% ../../nbs/api/classify/classifier.ipynb #6d58cdb3
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
@@ -20,15 +20,15 @@ from sklearn.base import ClassifierMixin
 from ..base.estimator import TextEstimator, new_backend
 from .explanation import Explanation
 from .labels import Targets, as_labels, has_several, label_lists, number_classes
-from .weights import as_weights, check_class_weight, split_weights
+from .weights import as_weights, check_class_weight, choose_thresholds, split_weights
 from ..hub.names import with_hub_model
 from ..text.inputs import as_text, as_texts
 
-# %% ../../nbs/api/classify/classifier.ipynb #5368e41b
+# %% ../../nbs/api/classify/classifier.ipynb #7bf0a8a5
 class Backend(Protocol):
     """What `TextClassifier` needs from a model."""
 
-    thresholds_: NDArray[np.float64] | None  # for each label, if a text can have several
+    thresholds_: NDArray[np.float64] | None  # if a text can have several labels
 
     def fit(
         self, texts: list[str], y: Targets, n_classes: int, weights: NDArray[np.float64]
@@ -74,7 +74,7 @@ def _passing(probabilities: NDArray[np.float64], thresholds: Any, needs_one: boo
     has[bare, probabilities[bare].argmax(axis=1)] = True
     return has
 
-# %% ../../nbs/api/classify/classifier.ipynb #25bff790
+# %% ../../nbs/api/classify/classifier.ipynb #72009908
 class TextClassifier(ClassifierMixin, TextEstimator):
     """Learn to label texts.
 
@@ -86,7 +86,8 @@ class TextClassifier(ClassifierMixin, TextEstimator):
     class_weight: how much a mistake on each class counts, as a dict such as {"urgent": 5}; or
         "balanced", for every class to count alike, however rare. It multiplies each class's odds,
         so a rare class is found more often and with more false alarms, and the probabilities are
-        no longer frequencies. With several labels, it sets each one against its absence.
+        no longer frequencies. With several labels a text, "balanced" lowers the thresholds of
+        those that are hard to find.
     random_state: a whole number, for a fit that repeats; a `RandomState`; or None.
 
     Settings of the linear models, "ngram" and "bow":
@@ -112,7 +113,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
 
     After `fit`, `classes_` holds the sorted labels and `backend_` the fitted model. With several
     labels a text, `thresholds_` holds the probability above which each is given, which you may
-    change: it is chosen for a high F1, or is 0.5 for "balanced". Otherwise it is None.
+    change: it is chosen for a high F1. Otherwise it is None.
     """
 
     offsets_: NDArray[np.float64] | float = 0.0  # what the weights add to the logits
@@ -167,9 +168,8 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         classes, y = number_classes(labels[counts])
         offsets, weights = split_weights(self.class_weight, weights[counts], classes, y)
         backend.fit(list(compress(texts, counts)), y, len(classes), weights)
-        thresholds = backend.thresholds_
-        if thresholds is not None and self.class_weight == "balanced":
-            thresholds = np.full(len(classes), 0.5)
+        offered = backend.thresholds_
+        thresholds = None if offered is None else choose_thresholds(self.class_weight, offered)
         self.classes_, self.backend_, self.offsets_ = classes, backend, offsets
         self.thresholds_, self.needs_label_ = thresholds, bool(y.ndim == 1 or y.any(axis=1).all())
         return self

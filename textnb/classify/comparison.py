@@ -5,29 +5,30 @@
 # %% auto #0
 __all__ = ['BASELINE', 'LEVEL', 'wilson_interval', 'mcnemar', 'Comparison', 'compare']
 
-# %% ../../nbs/api/classify/comparison.ipynb #9056e7d9
+# %% ../../nbs/api/classify/comparison.ipynb #9b924db4
 import os
 import pickle
 import textwrap
 import time
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_matrix
 from scipy.stats import binom, norm
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.metrics import f1_score
 
 from .. import display
 from ..base.checks import as_seed, check_count
 from .classifier import TextClassifier
 from .explanation import Explanation
 from .holdout import hold_out, repeat_groups
-from .labels import as_labels, number_classes
+from .labels import as_labels, has_several, label_lists, number_classes, strata
+from .measures import f1_scores, ignores_a_class, marks, rare_classes, swap_test
 from ..display.views import COLOURS, View, highlight, paragraph, stack
 from ..text.inputs import as_texts
 
@@ -50,27 +51,32 @@ def mcnemar(first: ArrayLike, second: ArrayLike) -> float:
     wins, losses = np.count_nonzero(a & ~b), np.count_nonzero(b & ~a)
     return min(1.0, 2 * float(binom.cdf(min(wins, losses), wins + losses, 0.5)))
 
-# %% ../../nbs/api/classify/comparison.ipynb #1496e809
+# %% ../../nbs/api/classify/comparison.ipynb #1fa7b4da
 BASELINE = "majority"
 LEVEL = 0.05
 _NAME_WIDTH = 22  # letters in a line of a plot's label
 
 
-def _finding(results: pd.DataFrame, best: str) -> str:
+def _finding(results: pd.DataFrame, best: str, measure: str) -> str:
     rivals = results.index[results["p_value"] >= LEVEL].drop(best)
-    if BASELINE in rivals or results["accuracy"].idxmax() == BASELINE:
+    if results[measure].drop(BASELINE).max() > results.loc[best, measure]:
+        return f"{best} scores highest of the models that find every rare class"
+    if BASELINE in rivals or results[measure].idxmax() == BASELINE:
         return "No model is clearly better than always giving the commonest label"
     if len(rivals):
         return f"{best} scores highest, but a paired test cannot tell it from {', '.join(rivals)}"
-    return f"{best} is the most accurate, by a paired test (p < {LEVEL})"
+    verdict = "is the most accurate" if measure == "accuracy" else "has the highest macro-F1"
+    return f"{best} {verdict}, by a paired test (p < {LEVEL})"
 
 
-def _draw(results: pd.DataFrame, left: Any, right: Any) -> None:
+def _draw(results: pd.DataFrame, measure: str, left: Any, right: Any) -> None:
     rows = np.arange(len(results))
     colours = [COLOURS["grey" if name == BASELINE else "blue"] for name in results.index]
-    left.hlines(rows, 100 * results["low"], 100 * results["high"], colours)
-    left.scatter(100 * results["accuracy"], rows, color=colours)
-    left.set(xlabel="accuracy (%), with its 95% interval", ylabel="model")
+    left.set(xlabel="macro-F1 (%)", ylabel="model")
+    if measure == "accuracy":
+        left.hlines(rows, 100 * results["low"], 100 * results["high"], colours)
+        left.set_xlabel("accuracy (%), with its 95% interval")
+    left.scatter(100 * results[measure], rows, color=colours)
     left.grid(axis="x")
     right.bar_label(right.barh(rows, results["seconds"], 0.6, color=colours), fmt=" %.2f")
     right.set_xlabel("seconds to fit and predict")
@@ -81,7 +87,7 @@ def _draw(results: pd.DataFrame, left: Any, right: Any) -> None:
         axes.set_ylim(len(results) - 0.5, -0.5)
     right.tick_params(labelleft=display.on_phone(right))
 
-# %% ../../nbs/api/classify/comparison.ipynb #948cdd71
+# %% ../../nbs/api/classify/comparison.ipynb #24f02b12
 _MOST_TOKENS = 300  # shown of one text
 
 
@@ -94,8 +100,9 @@ def _confidence(model: Any, texts: list[str]) -> NDArray[np.float64]:
     return np.full(len(texts), np.nan)
 
 
-def _mistake(row: int, label: object, why: Explanation) -> View:
-    verdict = f"Row {row}: labelled {label}, predicted {why.label} ({why.probability:.0%})"
+def _mistake(row: int, label: object, predicted: object, why: Explanation) -> View:
+    sure = f"{why.label}: " * isinstance(predicted, list) + f"{why.probability:.0%}"
+    verdict = f"Row {row}: labelled {label}, predicted {predicted} ({sure})"
     views = [highlight(why.tokens[:_MOST_TOKENS], why.weights[:_MOST_TOKENS])]
     if (unseen := len(why) - _MOST_TOKENS) > 0:
         heaviest = ", ".join(f"{token} {weight:+.2f}" for token, weight in why.top(5))
@@ -103,36 +110,61 @@ def _mistake(row: int, label: object, why: Explanation) -> View:
         views.append(paragraph(rest, muted=True))
     return stack(verdict, *views)
 
-# %% ../../nbs/api/classify/comparison.ipynb #69f601ea
+# %% ../../nbs/api/classify/comparison.ipynb #a1c6b062
+def _answers(model: Any, texts: list[str], tags: NDArray[Any] | None) -> NDArray[Any]:
+    """Each text's label; or its list, if `tags` names the labels that a text can have."""
+    said = model.predict(texts)
+    if tags is None:
+        return np.asarray(said)
+    if not isinstance(model, TextClassifier):
+        said = label_lists(csr_matrix(said).toarray() > 0, tags)
+    return np.fromiter(said, object)
+
+
+def _surest_slips(model: Any, rows: pd.DataFrame, tags: NDArray[Any]) -> tuple[Any, Any]:
+    """For each row, that label and that confidence."""
+    said, due = (marks(rows[side].tolist(), tags).toarray() > 0 for side in ("predicted", "label"))
+    chances = np.full(said.shape, np.nan)
+    if isinstance(model, TextClassifier):
+        chances[:] = 0  # for a label that no training text had
+        chances[:, tags.searchsorted(model.classes_)] = model.predict_proba(rows["text"])
+    sureness = np.where(said != due, np.where(said, chances, 1 - chances), -1)
+    return tags[sureness.argmax(axis=1)], sureness.max(axis=1)
+
+
+def _wrong_rows(model: Any, held_out: pd.DataFrame, tags: NDArray[Any] | None) -> pd.DataFrame:
+    """The mistakes, surest first, each with the label to explain as `slip`."""
+    texts = held_out["text"].tolist()
+    rows = held_out.assign(predicted=_answers(model, texts, tags))
+    if tags is None:
+        slip, confidence = rows["predicted"], _confidence(model, texts)
+    else:
+        slip, confidence = _surest_slips(model, rows, tags)
+    wrong = rows.assign(slip=slip, confidence=confidence)[rows["predicted"] != rows["label"]]
+    return wrong.sort_values("confidence", ascending=False, kind="stable")
+
+# %% ../../nbs/api/classify/comparison.ipynb #8fe0a83e
 class Comparison(pd.DataFrame):
     """A row for each model, with the columns that `compare` describes.
 
+    `best` names the winner, the baseline aside, and `measure` the column that it was chosen by.
     `models` holds the fitted models by name, and `held_out` the texts that they were tested on,
     indexed by their positions in the input. Tables made from this one are plain DataFrames.
     """
 
-    _metadata = ["models", "held_out"]
+    _metadata = ["best", "measure", "models", "held_out", "_tags"]
+    best: str
+    measure: str
     models: dict[str, Any]
     held_out: pd.DataFrame
-
-    @property
-    def best(self) -> str:
-        """The name of the most accurate model, the baseline aside."""
-        return self["accuracy"].drop(BASELINE).idxmax()
+    _tags: NDArray[Any] | None
 
     def mistakes(self, model: str | None = None, n: int | None = 10) -> pd.DataFrame:
         """The `n` most confident mistakes (None: all) of `model`, by default the best.
 
         `confidence` is the predicted label's probability, or the margin of a model that has none.
         """
-        if n is not None:
-            check_count("n", n)
-        fitted, texts = self._model(model), self.held_out["text"].tolist()
-        rows = self.held_out.assign(
-            predicted=fitted.predict(texts), confidence=_confidence(fitted, texts)
-        )
-        wrong = rows[rows["predicted"] != rows["label"]]
-        return wrong.sort_values("confidence", ascending=False, kind="stable").iloc[:n]
+        return self._mistakes(model, n).drop(columns="slip")
 
     def explain_mistakes(self, model: str | None = None, n: int = 3) -> View:
         """The most confident mistakes, each word coloured by its pull towards the wrong label."""
@@ -142,17 +174,24 @@ class Comparison(pd.DataFrame):
                 f"{model or self.best!r} has no explain method, as a TextClassifier has. "
                 "List its mistakes with .mistakes(), or name another model."
             )
+        known = getattr(fitted, "classes_", self.held_out["label"]).tolist()
         views = [
-            _mistake(row, label, fitted.explain(text, predicted))
-            for row, text, label, predicted, _ in self.mistakes(model, n).itertuples()
+            _mistake(row, label, predicted, fitted.explain(text, slip if slip in known else None))
+            for row, text, label, predicted, slip, _ in self._mistakes(model, n).itertuples()
         ]
         return stack(*views) if views else paragraph("No mistakes on the held-out texts.")
 
     def plot(self) -> View:
-        """Each model's accuracy and interval, and the time that it took."""
+        """Each model's accuracy and interval, or its macro-F1, and the time that it took."""
         lines = max(len(textwrap.wrap(name, _NAME_WIDTH)) for name in self.index)
         size = 7, 1.4 + (0.2 + 0.15 * lines) * len(self)
-        return display.plot(partial(_draw, self), _finding(self, self.best), panels=2, size=size)
+        title = _finding(self, self.best, self.measure)
+        return display.plot(partial(_draw, self, self.measure), title, panels=2, size=size)
+
+    def _mistakes(self, model: str | None, n: int | None) -> pd.DataFrame:
+        if n is not None:
+            check_count("n", n)
+        return _wrong_rows(self._model(model), self.held_out, self._tags).iloc[:n]
 
     def _model(self, name: str | None) -> Any:
         if name is not None and name not in self.models:
@@ -200,24 +239,34 @@ def _candidates(models: Any, seed: int) -> dict[str, Any]:
         raise ValueError("models is empty. Pass at least one, as in models=['bow', 'ngram'].")
     return candidates
 
-# %% ../../nbs/api/classify/comparison.ipynb #1fd279c3
+# %% ../../nbs/api/classify/comparison.ipynb #733917e0
 def _plain(labels: NDArray[Any]) -> NDArray[Any]:
-    is_whole = labels.dtype != object and not (labels % 1).any()
-    return labels if is_whole else np.array([str(label) for label in labels], dtype=object)
+    as_is = has_several(labels) or (labels.dtype != object and not (labels % 1).any())
+    return labels if as_is else np.array([str(label) for label in labels], dtype=object)
+
+
+class _Trial(NamedTuple):
+    model: Any
+    answers: NDArray[Any]
+    seconds: float
 
 
 def _trial(
-    name: str, model: Any, seen: list[str], labels: NDArray[Any], unseen: list[str]
-) -> tuple[NDArray[Any], float]:
-    """Fit `model`, and return its predictions and the seconds that it all took."""
+    name: str, model: Any, seen: list[str], labels: Any, unseen: list[str], tags: Any
+) -> _Trial:
     start = time.perf_counter()
+    if tags is None and isinstance(model, TextClassifier):
+        labels = pd.Categorical(
+            labels
+        )  # they have been checked, so it is told that they are classes
+    elif tags is not None and not isinstance(model, TextClassifier):
+        labels = marks(labels, tags).toarray().astype(np.int8)
     try:
-        # The labels have been checked, so a TextClassifier is told that they are classes.
-        model.fit(seen, pd.Categorical(labels) if isinstance(model, TextClassifier) else labels)
+        model.fit(seen, labels)
     except Exception as error:
         error.add_note(f"This came from the model {name!r}, which was given raw texts.")
         raise
-    return np.asarray(model.predict(unseen)), time.perf_counter() - start
+    return _Trial(model, _answers(model, unseen, tags), time.perf_counter() - start)
 
 
 def _megabytes(model: Any) -> float:
@@ -226,34 +275,73 @@ def _megabytes(model: Any) -> float:
     except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
         return np.nan
 
-# %% ../../nbs/api/classify/comparison.ipynb #d9317738
+# %% ../../nbs/api/classify/comparison.ipynb #09d18c7d
+def _attentive(said: dict[str, csr_matrix], due: csr_matrix) -> list[str]:
+    return [name for name in said if name != BASELINE and not ignores_a_class(said[name], due)]
+
+
+def _winner(
+    results: pd.DataFrame, said: dict[str, csr_matrix], due: csr_matrix, several: bool
+) -> tuple[str, str]:
+    """The best model, and the column that says so."""
+    measure = "macro_f1" if several or rare_classes(due).any() else "accuracy"
+    scores = results[measure].drop(BASELINE)
+    return scores[([] if several else _attentive(said, due)) or scores.index].idxmax(), measure
+
+# %% ../../nbs/api/classify/comparison.ipynb #fca76b41
+_F1 = "macro_f1", "micro_f1"
+
+
 def _table(
-    trials: dict[str, tuple[NDArray[Any], float]],
-    models: dict[str, Any],
-    labels: NDArray[Any],
-    groups: NDArray[np.int64],
+    trials: dict[str, _Trial], labels: NDArray[Any], classes: NDArray[Any], groups: Any
 ) -> Comparison:
-    right = {name: predicted == labels for name, (predicted, _) in trials.items()}
+    due, several = marks(labels.tolist(), classes), has_several(labels)
+    said = {name: marks(trial.answers.tolist(), classes) for name, trial in trials.items()}
+    right = {name: trial.answers == labels for name, trial in trials.items()}
     results = Comparison(
         [
             (
                 right[name].mean(),
                 *wilson_interval(right[name].mean(), groups),
-                f1_score(labels, predicted, average="macro", zero_division=0),
-                seconds,
-                _megabytes(models[name]),
+                *f1_scores(said[name], due)[: 1 + several],
+                trial.seconds,
+                _megabytes(trial.model),
             )
-            for name, (predicted, seconds) in trials.items()
+            for name, trial in trials.items()
         ],
         index=pd.Index(list(trials), name="model"),
-        columns=["accuracy", "low", "high", "macro_f1", "seconds", "megabytes"],
+        columns=["accuracy", "low", "high", *_F1[: 1 + several], "seconds", "megabytes"],
     )
-    once = ~pd.DataFrame({"group": groups, "label": labels}).duplicated().to_numpy()
-    results["p_value"] = [mcnemar(each[once], right[results.best][once]) for each in right.values()]
-    results.models = models
+    best, measure = _winner(results, said, due, several)
+    once = ~pd.DataFrame({"group": groups, "label": [*map(str, labels)]}).duplicated().to_numpy()
+    results["p_value"] = [
+        mcnemar(right[name][once], right[best][once])
+        if measure == "accuracy"
+        else swap_test(said[name][once], said[best][once], due[once])
+        for name in trials
+    ]
+    results.best, results.measure, results._tags = best, measure, classes if several else None
+    results.models = {name: trial.model for name, trial in trials.items()}
     return results
 
-# %% ../../nbs/api/classify/comparison.ipynb #c01beeff
+# %% ../../nbs/api/classify/comparison.ipynb #0b91f912
+def _second_chance(
+    trials: dict[str, _Trial], labels: NDArray[Any], classes: NDArray[Any]
+) -> dict[str, Any]:
+    """That model by its name, or nothing."""
+    due = marks(labels.tolist(), classes)
+    said = {name: marks(trial.answers.tolist(), classes) for name, trial in trials.items()}
+    plain = [
+        name
+        for name, (model, *_) in trials.items()
+        if isinstance(model, TextClassifier) and model.class_weight is None
+    ]
+    if has_several(labels) or _attentive(said, due) or not plain:
+        return {}
+    best = max(plain, key=lambda name: f1_scores(said[name], due)[0])
+    return {f"{best}, balanced": clone(trials[best].model).set_params(class_weight="balanced")}
+
+# %% ../../nbs/api/classify/comparison.ipynb #79f6ade5
 def compare(
     texts: Iterable[str],
     labels: Iterable[Any],
@@ -275,20 +363,29 @@ def compare(
     McNemar's exact test against the best model, on the same texts. Below 0.05, the gap is unlikely
     to be chance; above it, these texts cannot settle the matter. `macro_f1` counts every class
     alike, `seconds` is the time to fit and predict, and `megabytes` the size of the pickled model.
+
+    If the largest class is over four times the size of another, or a text can have several labels,
+    the best model and `p_value` go by `macro_f1`. One that finds under a tenth of a rare class
+    loses to any that finds it; if none does, a row is added for `class_weight="balanced"`. With
+    several labels, `accuracy` asks for a text's whole list, and there is a column `micro_f1`.
     """
     seed = as_seed(random_state)
     candidates = _candidates(models, seed)
     texts = as_texts(texts)
     labels = _plain(as_labels(labels, len(texts)))
-    number_classes(labels)  # refuses fewer than two, and ids
+    classes, y = number_classes(labels)  # refuses fewer than two, and ids
     groups = repeat_groups(texts)
-    test = hold_out(groups, labels, test_size, seed)
+    test = hold_out(groups, strata(y), test_size, seed)
     seen, unseen = ([texts[row] for row in np.flatnonzero(side)] for side in (~test, test))
     if any(isinstance(model, TextClassifier) for model in candidates.values()):
         # Load the compiled code now, or the first model would be charged for it.
-        TextClassifier().fit(["a b", "b c"], [0, 1]).predict(["a b"])
-    trials = {n: _trial(n, model, seen, labels[~test], unseen) for n, model in candidates.items()}
-    results = _table(trials, candidates, labels[test], groups[test])
+        TextClassifier().fit(["a b", "b c"], [0, 1]).predict(["a b d"])
+    task = seen, labels[~test], unseen, classes if has_several(labels) else None
+    trials = {name: _trial(name, model, *task) for name, model in candidates.items()}
+    for name, model in _second_chance(trials, labels[test], classes).items():
+        if name not in trials:
+            trials[name] = _trial(name, model, *task)
+    results = _table(trials, labels[test], classes, groups[test])
     results.held_out = pd.DataFrame(
         {"text": unseen, "label": labels[test]}, index=pd.Index(np.flatnonzero(test), name="row")
     )
