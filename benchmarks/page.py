@@ -17,6 +17,7 @@ TITLES = {
     "kneser_ney": "The n-gram language model",
     "gpt_training": "Training a GPT",
     "gpt2": "Generating with GPT-2",
+    "generation": "Generating with a chat model",
     "neural": "Neural classifiers",
     "calibration": "Probabilities",
     "pretrained": "Pretrained encoders",

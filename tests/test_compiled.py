@@ -133,12 +133,12 @@ def test_a_draft_continues_the_latest_of_the_longest_matches():
         text = np.random.default_rng(seed).integers(0, 3, 1 + seed % 25).tolist()
         matches = [
             (n, end)
-            for n in range(1, 5)
+            for n in range(1, 6)
             for end in range(n, len(text))
             if text[end - n : end] == text[-n:]
         ]
-        n, end = max(matches, default=(0, 0))
-        assert draft(np.array(text), 4).tolist() == (text[end:] * 4)[:n]
+        n, end = max(matches, default=(1, 0))
+        assert draft(np.array(text), 4).tolist() == (text[end:] * 4)[: n - 1]
 
 
 def test_the_cache_grows_with_the_text_and_not_the_window():

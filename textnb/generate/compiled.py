@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_DRAFTED', 'CompiledModel']
 
-# %% ../../nbs/api/generate/compiled.ipynb #8c4ff164
+# %% ../../nbs/api/generate/compiled.ipynb #c5f53e64
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,11 +17,11 @@ from .network import NetworkModel, window_start
 from .packed import PackedNetwork
 from .passes import Run, scores_of
 from ..kernels.forward import capacity_of, larger_cache, new_cache
-from ..kernels.products import TILE
+from ..kernels.products import TILE, quickest_tile
 from ..models.ngram_tables import Stream
 from ..training.devices import device_of
 
-# %% ../../nbs/api/generate/compiled.ipynb #d7fa8ffd
+# %% ../../nbs/api/generate/compiled.ipynb #952e0b9a
 @dataclass
 class _Text:
     cache: Any
@@ -59,7 +59,7 @@ class _Texts:
             ]
         )
 
-# %% ../../nbs/api/generate/compiled.ipynb #78d56ae4
+# %% ../../nbs/api/generate/compiled.ipynb #f7adcf09
 MOST_DRAFTED = TILE - 1
 
 
@@ -69,7 +69,8 @@ def _step(network: PackedNetwork, ids: Ids, state: _Texts | None) -> tuple[Any, 
     rows = [row[window_start(len(row), window) :] for row in rows]
     if len(rows) == 1 and (ready := state.each[0].scores_after(rows[0])) is not None:
         return ready[None].copy(), state
-    guess = draft(rows[0], min(MOST_DRAFTED, window - len(rows[0])) if len(rows) == 1 else 0)
+    most = min(MOST_DRAFTED, quickest_tile() - 1, window - len(rows[0]))
+    guess = draft(rows[0], most if len(rows) == 1 else 0)
     runs = [text.prepare(network, row, guess) for text, row in zip(state.each, rows)]
     scores = np.concatenate(list(scores_of(network, runs))).reshape(len(rows), 1 + len(guess), -1)
     for text, row, found in zip(state.each, rows, scores):
@@ -90,7 +91,7 @@ def _log_probs(network: PackedNetwork, stream: Stream, read: Stream, spans: Ids)
         done += len(scores)
     return result
 
-# %% ../../nbs/api/generate/compiled.ipynb #686f6a36
+# %% ../../nbs/api/generate/compiled.ipynb #f2bdeb8d
 class CompiledModel(NetworkModel):
     """A backend that holds its `GPT` or `Llama` packed, and in no other form.
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..decoding import Ids
 
-# %% ../../nbs/api/generate/drafts.ipynb #683c4a30
+# %% ../../nbs/api/generate/drafts.ipynb #9b1e5346
 def draft(ids: Ids, most: int) -> Ids:
     """Up to `most` tokens that may well follow `ids`."""
     places, matched = np.arange(1, len(ids)), 0  # where a continuation could start
-    while matched < most:
+    while matched <= most:
         longer = places[places > matched]
         longer = longer[ids[longer - 1 - matched] == ids[-1 - matched]]
         if not len(longer):
             break
         places, matched = longer, matched + 1
-    return np.resize(ids[places[-1] :], matched) if matched else ids[:0]
+    return np.resize(ids[places[-1] :], matched - 1) if matched else ids[:0]
