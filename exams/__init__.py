@@ -1,0 +1,1 @@
+"""Exam papers with worked keys. They stay out of the package, which students install."""

@@ -1,0 +1,1 @@
+"""A file for each lesson, in which each public function is a question."""
