@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['Singles', 'LENGTH_DISCOUNT', 'PIECE_DISCOUNT', 'MAX_PASSES', 'LABEL_COST', 'SVM_FACTOR', 'BAYES_FACTOR',
-           'FIRST_GUESS', 'LEAST_TRUST', 'FEW', 'DEALS', 'MANY_WEIGHTS', 'MAX_WEIGHTS', 'fit_svm', 'NgramBackend',
-           'BagBackend']
+           'FIRST_GUESS', 'LEAST_TRUST', 'FEW', 'DEALS', 'MANY_CLASSES', 'MANY_WEIGHTS', 'MAX_WEIGHTS', 'fit_svm',
+           'NgramBackend', 'BagBackend']
 
-# %% ../../nbs/api/classify/linear.ipynb #613e89e1
+# %% ../../nbs/api/classify/linear.ipynb #cc547189
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -29,7 +29,7 @@ from textnb.classify.calibration import (
     fit_thresholds,
     held_out_folds,
 )
-from .labels import Targets
+from .labels import Targets, strata
 from .subwords import Subwords, learn_subwords, ragged, rows_of, with_pieces
 from ..kernels.subwords import Ragged
 from ..kernels.svm import descend
@@ -180,12 +180,12 @@ def _same_sets(sets: csr_matrix) -> NDArray[np.int64]:
     prints = sets @ np.random.default_rng(0).random((sets.shape[1], 2), np.float32)
     return np.unique(prints.view(np.int64).ravel(), return_inverse=True)[1]
 
-# %% ../../nbs/api/classify/linear.ipynb #7f946f11
-FEW, DEALS = 300, 4
+# %% ../../nbs/api/classify/linear.ipynb #170f9e79
+FEW, DEALS, MANY_CLASSES = 300, 4, 10
 
 
 def _folds(groups: Numbers, y: Targets, seed: int) -> Folds:
-    deals = DEALS if groups.max() < FEW else 1
+    deals = DEALS if groups.max() < FEW and strata(y).max() < MANY_CLASSES else 1
     return [held for deal in range(deals) for held in held_out_folds(groups, y, seed + deal)]
 
 
@@ -222,13 +222,14 @@ def _ngram_sets(
     )
     return vectorizer, sets
 
-# %% ../../nbs/api/classify/linear.ipynb #d293dcc8
+# %% ../../nbs/api/classify/linear.ipynb #87054340
 def _read(scan: Scan, trie: NgramTrie, subwords: Subwords | None) -> tuple[Any, Ragged | None]:
     """The scan's ids as the trie numbers them, and the pieces of each of its tokens, if any."""
     index = trie.index
     if subwords is None or all(map(index.__contains__, scan.tokens)):
         return scan.ids_in(index), None
-    tokens = [token if token in index else subwords.mended(token) for token in scan.tokens]
+    mends = subwords.mends(token for token in scan.tokens if token not in index)
+    tokens = [mends.get(token, token) for token in scan.tokens]
     pieces = ragged([] if token in index else subwords.numbers(token) for token in tokens)
     return Scan(tokens, scan.ids, scan.offsets).ids_in(index), pieces
 
