@@ -173,8 +173,9 @@ def test_stop_ends_a_long_reading_and_the_model_still_works(four_threads):
 def test_threads_are_given_up_while_they_lose_their_cores(monkeypatch):
     monkeypatch.setattr(tasks, "thread_count", lambda: 2)
     monkeypatch.setattr(tasks, "_crowding", tasks._Crowding())
-    assert tasks.free_threads(8) == 2
-    tasks.share_tasks(lambda counters: time.sleep(0.15) or tasks.DONE, 2)
+    for _ in range(2):
+        assert tasks.free_threads(8) == 2
+        tasks.share_tasks(lambda counters: time.sleep(0.11 * (counters[0] == 0)) or tasks.DONE, 2)
     assert tasks.free_threads(8) == 1
     later = time.monotonic() + 1
     monkeypatch.setattr(time, "monotonic", lambda: later)

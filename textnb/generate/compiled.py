@@ -77,10 +77,11 @@ def _step(network: PackedNetwork, ids: Ids, state: _Texts | None) -> tuple[Any, 
         text.ids, text.scores = np.concatenate([row, guess]), found[1:]
     return scores[:, 0], state
 
-# %% ../../nbs/api/generate/compiled.ipynb #5bc24803
+# %% ../../nbs/api/generate/compiled.ipynb #98f1b413
 def _log_probs(network: PackedNetwork, stream: Stream, read: Stream, spans: Ids) -> Floats:
+    ids = read.astype(np.int64)
     runs = (
-        Run(new_cache(network.design, stop - start), 0, read[start:stop], first - start)
+        Run(new_cache(network.design, stop - start), 0, ids[start:stop], first - start)
         for start, first, stop in spans.tolist()
     )
     result, done = np.empty(len(stream) - 1), 0
@@ -91,7 +92,7 @@ def _log_probs(network: PackedNetwork, stream: Stream, read: Stream, spans: Ids)
         done += len(scores)
     return result
 
-# %% ../../nbs/api/generate/compiled.ipynb #f2bdeb8d
+# %% ../../nbs/api/generate/compiled.ipynb #4ea46a9c
 class CompiledModel(NetworkModel):
     """A backend that holds its `GPT` or `Llama` packed, and in no other form.
 
@@ -112,7 +113,8 @@ class CompiledModel(NetworkModel):
 
     @property
     def context(self) -> int:
-        return getattr(self._held, "shell", self._held).window
+        held = self._held
+        return (held.shell if isinstance(held, PackedNetwork) else held).window
 
     def log_probs(self, stream: Stream) -> Floats:
         if not isinstance(held := self._held, PackedNetwork):

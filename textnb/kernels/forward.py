@@ -6,7 +6,7 @@
 __all__ = ['Ints', 'NORM', 'LAST_NORM', 'ACTIVATE', 'REMEMBER', 'ATTEND', 'PRODUCT', 'HEAD', 'Design', 'Pass', 'new_cache',
            'capacity_of', 'larger_cache', 'forward']
 
-# %% ../../nbs/api/kernels/forward.ipynb #280653df
+# %% ../../nbs/api/kernels/forward.ipynb #e0877e56
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
+from .compiler import kernel
 from .layers import activate, add_and_normalize, attend, remember, rotate
-from .products import PANEL, Floats, kernel, multiply
+from .products import PANEL, Floats, multiply
 from .tasks import Counters, finish_task, take_task
 
 # %% ../../nbs/api/kernels/forward.ipynb #641c4789

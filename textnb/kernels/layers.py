@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['RELU', 'SQUARED_RELU', 'GELU', 'SWIGLU', 'add_and_normalize', 'activate', 'rotate', 'remember', 'attend']
 
-# %% ../../nbs/api/kernels/layers.ipynb #0a58d7c2
+# %% ../../nbs/api/kernels/layers.ipynb #2ffcbc8e
 import math
 
 import numpy as np
 
-from .products import PANEL, Floats, kernel, multiply_tile
+from .compiler import kernel
+from .products import PANEL, Floats, multiply_tile
 
 # %% ../../nbs/api/kernels/layers.ipynb #00d26075
 _f = np.float32

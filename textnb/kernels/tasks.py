@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Counters', 'DONE', 'WAITING', 'take_task', 'finish_task', 'free_threads', 'share_tasks']
 
-# %% ../../nbs/api/kernels/tasks.ipynb #4a0b31f6
+# %% ../../nbs/api/kernels/tasks.ipynb #fbb8aa17
 import math
 import os
 import time
@@ -20,7 +20,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from .products import call_llvm, kernel
+from .compiler import call_llvm, kernel
 from .threads import thread_count
 
 # %% ../../nbs/api/kernels/tasks.ipynb #034bcae8
@@ -68,9 +68,10 @@ def _pause(typing: Any) -> Any:
 
     return types.void(), code
 
-# %% ../../nbs/api/kernels/tasks.ipynb #21b8818f
+# %% ../../nbs/api/kernels/tasks.ipynb #438b6409
 DONE, WAITING = -1, -2
 _PATIENCE = 4000  # pauses
+_CALLED_OFF = 2**62  # as the count of tasks taken
 
 
 @kernel
@@ -78,7 +79,7 @@ def take_task(counters: Counters, steps: int, parts: int) -> int:
     """The number of a task that is now this thread's, or `DONE`, or `WAITING`."""
     for _ in range(_PATIENCE):
         task, finished = _read(counters, 0), _read(counters, 1)
-        if finished == steps * parts:
+        if finished == steps * parts or task == _CALLED_OFF:
             return DONE
         if task < steps * parts and finished >= task - task % parts and _advance(counters, 0, task):
             return task
@@ -91,7 +92,7 @@ def finish_task(counters: Counters) -> None:
     while not _advance(counters, 1, _read(counters, 1)):
         pass
 
-# %% ../../nbs/api/kernels/tasks.ipynb #05e5f307
+# %% ../../nbs/api/kernels/tasks.ipynb #bacb6c0c
 class _Crowding:
     """Gives up threads for a while if they often lose their cores."""
 
@@ -99,7 +100,7 @@ class _Crowding:
 
     def __init__(self) -> None:
         self.spent = self.lost = self.until = 0.0
-        self.most = 1
+        self.most, self.crowded = 1, False
 
     def allowed(self, threads: int) -> int:
         return min(threads, self.most) if time.monotonic() < self.until else threads
@@ -107,7 +108,9 @@ class _Crowding:
     def review(self, threads: int, seconds: float) -> None:
         self.spent += seconds
         if (spent := self.spent) >= self.PERIOD:
-            if (share := self.lost / spent) > self.MOST_LOST:
+            share = self.lost / spent
+            before, self.crowded = self.crowded, share > self.MOST_LOST
+            if before and self.crowded:  # once may be chance
                 self.most = max(1, threads - math.ceil(share))
                 self.until = time.monotonic() + self.REST
             self.spent = self.lost = 0.0
@@ -120,10 +123,7 @@ def free_threads(wanted: int) -> int:
     """How many threads are worth using now, from 1 to `wanted`."""
     return _crowding.allowed(max(1, min(wanted, thread_count())))
 
-# %% ../../nbs/api/kernels/tasks.ipynb #c8c5d8ad
-_CALLED_OFF = 2**62
-
-
+# %% ../../nbs/api/kernels/tasks.ipynb #98b61b68
 @cache
 def _helpers(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), "textnb")
@@ -131,10 +131,12 @@ def _helpers(process: int) -> ThreadPoolExecutor:
 
 def share_tasks(work: Callable[[Counters], int], threads: int) -> None:
     """Call `work`, which takes tasks until told `DONE` or `WAITING`, on `threads` threads."""
+    if threads > 1:
+        work(np.full(2, _CALLED_OFF))  # compiles it here, where Stop can reach
     counters, start = np.zeros(2, np.int64), time.perf_counter()
 
     def take_part() -> None:
-        while counters[0] != _CALLED_OFF:
+        while True:
             behind = time.perf_counter() - time.thread_time()
             outcome = work(counters)
             if threads > 1:
