@@ -3,7 +3,7 @@
     python -m benchmarks.calibration [--valid] [MODEL ...]
 
 With --valid they are scored on validation texts, for tuning. Only a whole run on the test texts
-is stored. Banking77 is read from banking77/train.csv and banking77/test.csv in the data folder.
+is stored.
 """
 
 import argparse
@@ -16,34 +16,16 @@ from benchmarks.figures import figure, shown
 from benchmarks.harness import Row, report, row
 from textnb.classify.calibration import calibration_error
 from textnb.classify.classifier import BACKENDS
-from textnb.corpora.downloads import data_folder
 
 TARGET = 0.07
-FEW = {"rotten_tomatoes": [50, 100], "Banking77": [8]}  # labels a class
+FEW = {"rotten_tomatoes": [50, 100], "banking77": [8]}  # labels a class
 METHOD = (
     "The calibration error is the gap between confidence and accuracy, averaged over ten equal "
     "bins of confidence. Each model has its default settings, is fitted once for each figure, and "
     "is scored on the official test split; its accuracy is in brackets. Few labels are a random "
     "sample of each class, and 'thrice' repeats every row three times. Chance alone gives a "
-    "perfect model about 0.03 on the 1,066 test reviews. Banking77 is by Casanueva et al. (2020): "
-    "put the two CSV files of banking_data, from github.com/PolyAI-LDN/task-specific-datasets, in "
-    "a folder banking77 inside the data folder."
+    "perfect model about 0.03 on the 1,066 test reviews. Banking77 is by Casanueva et al. (2020)."
 )
-
-
-def splits(corpus: str, valid: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows to fit, and those to score."""
-    if corpus != "Banking77":
-        scored = textnb.load_corpus(corpus, "valid" if valid else "test")
-        return textnb.load_corpus(corpus, "train"), scored
-
-    def read(split: str) -> pd.DataFrame:
-        return textnb.read_texts(data_folder() / "banking77" / f"{split}.csv", label="category")
-
-    if not valid:
-        return read("train"), read("test")
-    rows = read("train").sample(frac=1, random_state=0)
-    return rows[1_500:], rows[:1_500]
 
 
 def training_sets(corpus: str, train: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -79,7 +61,8 @@ def main() -> None:
     options = parser.parse_args()
     rows = []
     for corpus in FEW:
-        train, test = splits(corpus, options.valid)
+        splits = "train", "valid" if options.valid else "test"
+        train, test = (textnb.load_corpus(corpus, split) for split in splits)
         rows += [measure(model, corpus, train, test) for model in options.models or BACKENDS]
     if not (options.valid or options.models):
         report("calibration", METHOD, rows, ["torch", "numba", "scipy"])

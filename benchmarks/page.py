@@ -8,6 +8,7 @@ from textnb.display import View, paragraph, stack, table
 TITLES = {
     "counting": "Counting words",
     "linear": "The default classifier",
+    "robustness": "Typos, few labels and several labels",
     "tokenizers": "Byte-pair encoding",
     "startup": "Starting up",
     "word2vec": "Word vectors",

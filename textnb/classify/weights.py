@@ -73,8 +73,9 @@ def split_weights(
         offsets += _log_factors(class_weight, classes)
     return offsets, weights / weights.mean()
 
-# %% ../../nbs/api/classify/weights.ipynb #0efb5fa4
+# %% ../../nbs/api/classify/weights.ipynb #57f34dde
 def choose_thresholds(class_weight: Any, offered: NDArray[np.float64]) -> NDArray[np.float64]:
     """A threshold for each label, from the two rows that `fit_thresholds` gave."""
-    halfway = offered.mean(axis=0)
-    return np.minimum(halfway, offered[0]) if class_weight == "balanced" else halfway
+    own, shared = offered
+    usual = own + (shared - own) / 4
+    return np.minimum(usual, own) if class_weight == "balanced" else usual
