@@ -83,7 +83,7 @@ def _(messages: list[Turn], room: int) -> list[Turn]:
         del messages[messages[0][0] == "system"]
     return messages
 
-# %% ../../../nbs/lessons/chat_models/exercises.ipynb #c0643f88
+# %% ../../../nbs/lessons/chat_models/exercises.ipynb #45287911
 @exercise(
     cases=lambda: [
         (torch.tensor([[0.6, 0.4]]), torch.tensor([[0.8, 0.2]])),
@@ -92,7 +92,7 @@ def _(messages: list[Turn], room: int) -> list[Turn]:
             torch.tensor([[0.6, 0.1, 0.1], [0.2, 0.3, 0.1], [0.1, 0.1, 0.4]]),
         ),
     ],
-    hint="`blank.mean(dim=0)` has a number for each label, and broadcasts over the rows of `probs`.",
+    hint="`blank.mean(dim=0)` has a number for each label, and broadcasts over the rows.",
 )
 def against_blanks(probs: Tensor, blank: Tensor) -> Tensor:
     ratios = probs / blank.mean(dim=0)
