@@ -111,6 +111,11 @@ def _variants(vectors: Any) -> Iterator[tuple[str, Any]]:
     yield "classifier-given-vectors", given.fit(TEXTS, LABELS)
     odd = textnb.TextClassifier("transformer", dim=5, epochs=9, learning_rate=0.05)
     yield "classifier-learned-positions", odd.fit(TEXTS, [7, -1, 7, 0] * 3)
+    respelled = [text.replace("good", "goods").replace("film", "filming") for text in TEXTS]
+    weighted = textnb.TextClassifier(class_weight={"neg": 3})  # it has to mend and cut the probes
+    yield "classifier-subwords", weighted.fit(respelled, LABELS, range(1, 13))
+    tags = [["pos", "film"], ["film"], ["pos"], []] * 3
+    yield "classifier-several-labels", textnb.TextClassifier().fit(TEXTS, tags)
     bpe = textnb.BPETokenizer.train(TEXTS, vocab_size=262)
     yield "language-given-tokenizer", textnb.LanguageModel(tokenizer=bpe, order=4).fit(TEXTS)
     deep = textnb.LanguageModel("lstm", tokenizer="word", dim=5, layers=2, window=9, steps=9)
@@ -165,6 +170,8 @@ def results(model: Any, probes: list[str] = PROBES) -> dict[str, Any]:
             exact = model.classes_.tolist()
             weights = model.explain(probes[0], exact[-1]).weights
             numbers = [*model.predict_proba(probes).flat, *weights[:20]]
+            if model.thresholds_ is not None:
+                exact, numbers = [exact, model.predict(probes)], [*numbers, *model.thresholds_]
         elif isinstance(model, textnb.LanguageModel):
             numbers, exact = model.log_probs(probes), [model.generate("A", 5, temperature=0)]
             if getattr(model.backend_, "template_", None):
