@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'MANIFEST', 'Manifest', 'save', 'load', 'Saveable']
 
-# %% ../../nbs/api/storage/folders.ipynb #088eecd8
+# %% ../../nbs/api/storage/folders.ipynb #efc2f64f
 import hashlib
 import json
 import os
@@ -19,6 +19,7 @@ from uuid import uuid4
 from safetensors.numpy import load as from_bytes
 from safetensors.numpy import save as to_bytes
 
+from ..base.memory import release_freed_memory
 from . import format1
 from .values import NewerError, ValueReader, ValueWriter
 
@@ -124,7 +125,10 @@ def save(model: object, folder: str | os.PathLike[str]) -> None:
             pending.unlink()
     _sweep(target)
 
-# %% ../../nbs/api/storage/folders.ipynb #332a6643
+# %% ../../nbs/api/storage/folders.ipynb #baed9b5f
+_LARGE = 10**7  # bytes
+
+
 def _read(folder: Path) -> tuple[Manifest, bytes]:
     missed = None
     while True:
@@ -152,11 +156,16 @@ def load(folder: str | os.PathLike[str]) -> Any:
         raise FileNotFoundError(f"There is no folder {source.resolve()}.")
     manifest, content = _read(source)
     arrays = from_bytes(content)
+    large = len(content) > _LARGE
     del content
     try:
         if manifest["version"] == 1:
             manifest, arrays = format1.convert(manifest, arrays)
-        return ValueReader(arrays).read(manifest["model"])
+        model = ValueReader(arrays).read(manifest["model"])
+        del arrays
+        if large:
+            release_freed_memory()
+        return model
     except NewerError as error:
         raise ValueError(
             f"{source} was saved by a newer release: upgrade textnb. {error}"
