@@ -7,7 +7,8 @@ import numpy as np
 
 import textnb
 from benchmarks.figures import figure
-from benchmarks.harness import THREADS, in_new_process, measured, race, report, row, seconds_each
+from benchmarks.harness import in_new_process, measured, race, report, row, seconds_each
+from textnb.kernels.threads import thread_count
 
 METHOD = (
     "The 25,000 IMDb training reviews are indexed from raw strings, each side in a new process and "
@@ -47,7 +48,7 @@ def theirs(backend, stopwords, texts, queries):
     fit(texts[:100])
     cost = measured(partial(fit, texts))[1]
     search(queries[:10])
-    together = min(seconds_each(partial(search, queries, n), 0.5) for n in (0, THREADS))
+    together = min(seconds_each(partial(search, queries, n), 0.5) for n in (0, thread_count()))
     return cost, together, seconds_each(lambda: [search([query]) for query in queries[:100]]) / 100
 
 

@@ -58,7 +58,7 @@ def _room(encoder: TextEncoder, recipe: SentenceRecipe) -> int:
     positions = getattr(encoder.network.config, "max_position_embeddings", 512)
     return encoder.room(length if length < _NO_LIMIT else positions)
 
-# %% ../../nbs/api/embed/embedder.ipynb #ce0a161e
+# %% ../../nbs/api/embed/embedder.ipynb #9b1b3bf7
 class TextEmbedder(TransformerMixin, TextEstimator):
     """Turn each text into a vector, so that texts of like meaning have a high dot product.
 
@@ -116,9 +116,13 @@ class TextEmbedder(TransformerMixin, TextEstimator):
 
     def _check_fitted(self) -> None:
         self._check_settings()
-        with _LOADING:
-            if getattr(self, "loaded_", None) != os.fspath(self.model):
-                self.fit()
+        if not self._is_loaded():
+            with _LOADING:
+                if not self._is_loaded():  # by another thread, while this one waited
+                    self.fit()
+
+    def _is_loaded(self) -> bool:
+        return getattr(self, "loaded_", None) == os.fspath(self.model)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

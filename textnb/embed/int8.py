@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['round_weights', 'Int8Linear', 'has_int8', 'in_int8']
 
-# %% ../../nbs/api/embed/int8.ipynb #c5337e03
+# %% ../../nbs/api/embed/int8.ipynb #e9720351
 from copy import deepcopy
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,6 +13,8 @@ from weakref import WeakKeyDictionary
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
+
+from ..kernels.levels import from_levels, to_levels
 
 # %% ../../nbs/api/embed/int8.ipynb #01603de3
 def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -22,7 +24,7 @@ def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
     scales = largest.clamp(min=1e-20) / 127
     return (weight / scales[:, None]).round().to(torch.int8), scales
 
-# %% ../../nbs/api/embed/int8.ipynb #b035fbed
+# %% ../../nbs/api/embed/int8.ipynb #105d2f2e
 class Int8Linear(nn.Module):
     """What `layer` computes, nearly, by oneDNN's product of bytes."""
 
@@ -32,20 +34,16 @@ class Int8Linear(nn.Module):
         rounded, self.scales = round_weights(layer.weight.detach())
         self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self.zeros = torch.zeros(len(rounded), dtype=torch.int64)
-        self.totals = rounded.sum(dim=1) * self.scales
-        self.bias = torch.zeros(len(rounded)) if layer.bias is None else layer.bias.detach()
+        self.totals = (rounded.sum(dim=1) * self.scales).numpy()
+        self.bias = (torch.zeros(len(rounded)) if layer.bias is None else layer.bias.data).numpy()
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.reshape(-1, x.shape[-1])  # (tokens, inputs), which is about low + step * levels
-        low = rows.amin(dim=1, keepdim=True).clamp_(max=0)
-        step = (rows.amax(dim=1, keepdim=True).clamp_(min=1e-20) - low) / 255
-        levels = (rows * (1 / step)).add_(0.5 - low / step).to(torch.int32).to(torch.uint8)
-        unscaled = 1.0, 0
-        weights, plain = (self.packed, self.scales, self.zeros, None), ("none", [], "")
+        levels, ranges = to_levels(x.detach().reshape(-1, x.shape[-1]).contiguous().numpy())
+        unscaled, weights = (1.0, 0), (self.packed, self.scales, self.zeros, None)
         y = torch.ops.onednn.qlinear_pointwise(
-            levels, *unscaled, *weights, *unscaled, torch.float32, *plain
+            torch.from_numpy(levels), *unscaled, *weights, *unscaled, torch.float32, "none", [], ""
         )
-        y.mul_(step).addcmul_(low, self.totals).add_(self.bias)
+        from_levels(y.numpy(), ranges, self.totals, self.bias)
         return y.view(*x.shape[:-1], -1)
 
 # %% ../../nbs/api/embed/int8.ipynb #a8d1255f

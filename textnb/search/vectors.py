@@ -33,7 +33,7 @@ def passages(ids: TokenIds, prefix: int, room: int) -> list[TokenIds]:
     starts = np.linspace(prefix, len(ids) - size, steps + 1).round().astype(int)
     return [np.concatenate([ids[:prefix], ids[start : start + size]]) for start in starts]
 
-# %% ../../nbs/api/search/vectors.ipynb #7158e488
+# %% ../../nbs/api/search/vectors.ipynb #c57c9166
 _PRODUCTS = 2**24  # of queries and passages, held at one time
 
 
@@ -48,10 +48,11 @@ class VectorIndex:
         distinct, self.numbers_ = distinct_texts(texts)
         prefix = embedder.recipe_.prefixes["document"]
         repeated = len(prefixed_ids(embedder, [""], prefix.strip())[0])
-        whole = prefixed_ids(embedder, distinct, prefix)
-        each = [passages(ids, repeated, embedder.room_) for ids in whole]
-        self.starts_ = np.cumsum([0, *map(len, each)], dtype=np.int64)
-        self.vectors_ = embed_ids(embedder, [part for parts in each for part in parts])
+        rows, starts = list[TokenIds](), [0]
+        for ids in prefixed_ids(embedder, distinct, prefix):
+            rows += passages(ids, repeated, embedder.room_)
+            starts.append(len(rows))
+        self.vectors_, self.starts_ = embed_ids(embedder, rows), np.array(starts, np.int64)
         self.threshold_ = 0.95  # the default for duplicates
         return self
 
