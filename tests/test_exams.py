@@ -6,8 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from exams.__main__ import main
-from exams.working import agreed, num
 from exams.paper import all_lessons, chosen_lessons, drawn, paper, templates
+from exams.working import agreed, num
 
 QUESTIONS = [(lesson, template) for lesson in all_lessons() for template in templates(lesson)]
 
