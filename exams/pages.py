@@ -13,7 +13,7 @@ body { font: 11.5pt/1.45 Georgia, serif; margin: auto; max-width: 180mm; padding
 h1 { font-size: 18pt } h2 { font-size: 12.5pt; margin: 1.2em 0 .2em }
 section { break-inside: avoid } p { margin: .3em 0 } sub, sup { line-height: 0 }
 ol { list-style: lower-alpha; margin: .3em 0 } small { font-weight: normal }
-.room { height: 27mm } .key { border-left: 2px solid #888; margin: .2em 0 .7em; padding-left: .6em }
+.room { height: 22mm } .key { border-left: 2px solid #888; margin: .2em 0 .7em; padding-left: .6em }
 """
 _ADVICE = (
     "You may use a calculator. Logarithms are natural unless marked, and σ is the sigmoid. Show "
