@@ -74,7 +74,7 @@ def _biases(matrix: _Matrix) -> Floats:
     biases = torch.cat(parts).float().numpy()
     return np.pad(biases, (0, -len(biases) % PANEL))
 
-# %% ../../nbs/api/generate/packed.ipynb #bbccb42a
+# %% ../../nbs/api/generate/packed.ipynb #338c2df2
 def _steps(panels: Panels, blocks: int) -> Ids:
     def product(matrix: int, kind: int = forward.PRODUCT) -> list[int]:
         first, last = panels.first_panel[matrix : matrix + 2]
@@ -96,22 +96,17 @@ _ACTIVATIONS = {"relu": layers.RELU, "squared_relu": layers.SQUARED_RELU, "gelu"
 def _design(network: Any, panels: Panels, adjustments: list[Adjustment | None]) -> forward.Design:
     s, matrices = network.body.settings, _matrices(network)
     if isinstance(network, Llama):
-        own = s.kv_heads, s.d1, s.hidden, layers.SWIGLU, False, float(s.epsilon)
+        sizes, kinds = (s.kv_heads, s.d1, s.hidden), (layers.SWIGLU, False, float(s.epsilon))
     else:
-        own = (
-            s.heads,
-            s.d // s.heads,
-            s.hidden,
-            _ACTIVATIONS[s.activation],
-            True,
-            network.body.norm.eps,
-        )
+        sizes = s.heads, s.d // s.heads, s.hidden
+        kinds = _ACTIVATIONS[s.activation], True, network.body.norm.eps
     norms = np.stack([_affine(m.norm, a) for m, a in zip(matrices, adjustments) if m.norm])
     outputs = panels.scales, np.concatenate([_biases(matrix) for matrix in matrices])
     by_panel = np.stack([numbers.reshape(-1, PANEL) for numbers in outputs], axis=1)
-    return forward.Design(s.layers, s.heads, *own, _steps(panels, s.layers), norms, by_panel)
+    steps = _steps(panels, s.layers)
+    return forward.Design(s.layers, s.heads, *sizes, *kinds, steps, norms, by_panel)
 
-# %% ../../nbs/api/generate/packed.ipynb #59c35ab1
+# %% ../../nbs/api/generate/packed.ipynb #0ec6a4c9
 @torch.no_grad()
 def _places(network: Any, count: int) -> tuple[Floats | None, Floats]:
     """What is added to the embeddings at the first positions, if anything, and the turns there."""
@@ -122,7 +117,7 @@ def _places(network: Any, count: int) -> tuple[Floats | None, Floats]:
         added, turns = positions(torch.zeros(count, network.body.settings.d), t)
     if turns is None:
         return added.numpy(), np.zeros((count, 0), np.float32)  # type: ignore[union-attr]
-    return None, turns.numpy().view(np.float32)
+    return None, turns.to(torch.complex64).numpy().view(np.float32)
 
 # %% ../../nbs/api/generate/packed.ipynb #7d52a515
 class PackedNetwork:
