@@ -54,7 +54,7 @@ LOSS = "F.cross_entropy(scores, own) + F.cross_entropy(scores.T, own)"
         ("(h * real)", "h", "padding"),
         ("z + self.convolution(z).relu()", "z", "order of the words"),
         (LOSS, "-scores.diag().mean()", "collapse"),
-        ("english[row] for row in rows", "english[row] for row in sorted(rows)", "toy language"),
+        ("english[row] for row in rows", "english[row] for row in sorted(rows)", "collapse"),
         ("optimizer.step()", "pass", "toy language"),
     ],
 )

@@ -181,7 +181,7 @@ def fuse_scores(searches: list[NDArray[np.float64]]) -> NDArray[np.float64]:
         fused += 1 / (60 + ranks)
     return fused
 
-# %% ../../../nbs/lessons/search/exercises.ipynb #8f263b63
+# %% ../../../nbs/lessons/search/exercises.ipynb #0742e56b
 Texts = list[list[int]]
 
 
@@ -236,7 +236,8 @@ def _examine_on_toys(answer: Function, trial: Trial) -> None:
     trial.expect(
         "the vectors do not collapse",
         (u @ u.T).mean() < 0.9,
-        "Different texts have nearly the same vector. Does the loss push them apart?",
+        "Different texts have nearly the same vector. Does the loss push them apart? Is row i of "
+        "one language still the translation of row i of the other, in each batch?",
     )
     trial.expect(
         "in a toy language, it finds the translation with the words in the right order",
