@@ -24,8 +24,10 @@ website:
       title: Guides
       contents:
         - guide/install.ipynb
+        - guide/assignments.ipynb
         - guide/glossary.ipynb
         - guide/teaching.ipynb
+        - guide/grading.ipynb
         - guide/own_data.ipynb
         - guide/search.ipynb
         - guide/scaling.ipynb

@@ -13,7 +13,7 @@ import textnb.teaching.fetch
 from textnb.cli import main
 from textnb.corpora.downloads import DownloadError
 from textnb.teaching import student
-from tools.notebooks import NBS, lessons
+from tools.notebooks import NBS, lessons, masters
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,8 @@ def contents(folder):
 
 def test_a_copy_has_the_lessons_and_guides_and_nothing_for_authors(copy):
     outside_the_guides = {name for name in copy if not name.startswith("guide/")}
-    assert outside_the_guides == {"index.ipynb", *(path.name for path in lessons())}
+    assignments = {f"assignments/{path.name}" for path in masters()}
+    assert outside_the_guides == {"index.ipynb", *(path.name for path in lessons()), *assignments}
     for name, notebook in copy.items():
         nbformat.validate(notebook)
         assert not re.search(r"(?m)^#\||%pip", "\n".join(sources(notebook, "code"))), name
@@ -40,6 +41,8 @@ def test_a_copy_has_the_lessons_and_guides_and_nothing_for_authors(copy):
 
 def test_no_cell_of_a_copy_needs_one_that_was_left_out(copy, tmp_path):
     for name, notebook in copy.items():
+        if name.startswith("assignments/"):  # their given cells use what the student will write
+            continue
         (tmp_path / name.replace("/", "_")).write_text(json.dumps(notebook))
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)

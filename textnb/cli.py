@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/api/cli.ipynb #6286bb87
+# %% ../nbs/api/cli.ipynb #bab73e87
 import argparse
 import io
 import json
@@ -21,6 +21,8 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+import textnb.grading.commands as grading
 
 # %% ../nbs/api/cli.ipynb #9f4aebe4
 def _write_missing(notebooks: dict[str, Any], folder: Path) -> int:
@@ -94,7 +96,7 @@ def _fetch() -> None:
     if failed := fetch_all():
         sys.exit(f"Not downloaded: {', '.join(failed)}.")
 
-# %% ../nbs/api/cli.ipynb #baeba950
+# %% ../nbs/api/cli.ipynb #79c1e8cf
 def main(arguments: list[str] | None = None) -> None:
     """Run one of the commands."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a path
@@ -110,12 +112,15 @@ def main(arguments: list[str] | None = None) -> None:
             "folder", nargs="?", type=Path, default="textnb-course", help="default: %(default)s"
         )
     commands.add_parser("fetch", help="download every corpus and model ahead of time")
+    grading.add_commands(commands)
 
     chosen, options = parser.parse_known_args(arguments)
     if chosen.command == "lab":
         _lab(chosen.folder.expanduser(), options)
     elif options:
         parser.error(f"unrecognized arguments: {' '.join(options)}")
+    elif chosen.command in ("grade", "gradescope"):
+        grading.run_command(chosen)
     elif chosen.command == "copy":
         _copy("copy", chosen.folder.expanduser())
     else:

@@ -9,18 +9,20 @@ from tempfile import TemporaryDirectory
 from textnb.grading.autograder import write_autograder
 from textnb.grading.masters import END, SKIP, Master, notebook_of
 from textnb.grading.supervisor import mark
-from tools.notebooks import ROOT
+from tools.notebooks import ROOT, masters
 
 HANDOUTS = ROOT / "textnb" / "assets" / "assignments"
-
-
-def masters() -> list[Path]:
-    return sorted((ROOT / "assignments").glob("[0-9]*.ipynb"))
 
 
 def handout_text(path: Path) -> str:
     notebook = notebook_of(Master(path).handout())
     return json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
+
+
+def secrets(path: Path) -> list[str]:
+    """Words that only a leak would put before a student: the hidden tests' definitions."""
+    items = Master(path).coded
+    return [f"def {name}(" for item in items for name, points in item.tests.items() if points]
 
 
 def graded(master: Master, cells: list[dict], seed: int):

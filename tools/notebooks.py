@@ -16,6 +16,11 @@ def lessons() -> list[Path]:
     return sorted(NBS.glob("[0-9][0-9]*_*.ipynb"))
 
 
+def masters() -> list[Path]:
+    """The assignments' masters, in order."""
+    return sorted((ROOT / "assignments").glob("[0-9]*.ipynb"))
+
+
 def notebooks() -> list[Path]:
     """Every notebook, lessons first."""
     others = {path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts}

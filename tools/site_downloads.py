@@ -7,7 +7,7 @@ import sys
 from configparser import ConfigParser
 from tempfile import TemporaryDirectory
 
-from tools.notebooks import ROOT, lessons
+from tools.notebooks import NBS, ROOT, lessons
 
 FOLDER = "downloads"
 
@@ -19,13 +19,16 @@ def wheel_name() -> str:
 
 
 if __name__ == "__main__":
-    from textnb.teaching.student import student_notebook
+    from textnb.teaching.student import lone_handouts, student_notebook
 
     folder = ROOT / "_docs" / FOLDER
     folder.mkdir(exist_ok=True)
     for lesson in lessons():
         notebook = json.dumps(student_notebook(lesson), indent=1)
         (folder / lesson.name).write_text(notebook, encoding="utf-8")
+    for name, handout in lone_handouts(NBS).items():  # where the copy has them, for the same links
+        (path := folder.parent / name).parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(handout, indent=1), encoding="utf-8")
     with TemporaryDirectory() as built:
         # By way of a source archive, so that nothing stale in build/ gets into the wheel.
         subprocess.run([sys.executable, "-m", "build", "--outdir", built, ROOT], check=True)

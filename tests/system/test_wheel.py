@@ -4,12 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+import tarfile
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import nbformat
 import pytest
 
-from tools.notebooks import NBS, notebooks
+from tools.assignments import secrets
+from tools.notebooks import NBS, masters, notebooks
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -35,8 +37,18 @@ def test_the_installed_package_serves_the_course_and_runs_lesson_4(
     course = {name for name in course if not name.startswith("course/lessons/")}
     assert files(installed / "textnb") >= files(repository / "textnb") | course | {"py.typed"}
 
+    assert len(list(installed.glob("textnb/assets/assignments/*"))) == len(masters())
+    shipped = [path.read_bytes() for path in installed.rglob("*") if path.is_file()]
+    for archive in map(tarfile.open, tmp_path.glob("dist/*.tar.gz")):
+        shipped += [archive.extractfile(member).read() for member in archive if member.isfile()]
+    everything = b"\n".join(shipped).decode(errors="replace")
+    assert [secret for path in masters() for secret in secrets(path) if secret in everything] == []
+
     address, token = start_lab(shutil.which("textnb", path=installed / "bin"))
-    assert sorted(path.name for path in (tmp_path / "course").glob("*/")) == ["guide"]
+    assert sorted(path.name for path in (tmp_path / "course").glob("*/")) == [
+        "assignments",
+        "guide",
+    ]
     get = build_opener(ProxyHandler({}), HTTPCookieProcessor).open
     with get(f"{address}?token={token}") as page:
         assert "/lab/tree/index.ipynb" in page.url and b"JupyterLab" in page.read()

@@ -1,5 +1,5 @@
 """Assignments: their tests, which a student runs, and their grading, which needs Otter."""
 
-from .questions import Question
+import lazy_loader
 
-__all__ = ["Question"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

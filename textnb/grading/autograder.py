@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SittingPlugin', 'write_autograder', 'write_gradescope']
 
-# %% ../../nbs/api/grading/autograder.ipynb #3fc71681
+# %% ../../nbs/api/grading/autograder.ipynb #d23246ec
 import json
 import subprocess
 import sys
@@ -18,7 +18,7 @@ import nbformat
 from otter import generate
 from otter.plugins import AbstractOtterPlugin
 
-from .masters import END, SKIP, Item, Master, new_cell, notebook_of
+from .masters import Item, Master, code_to_run, new_cell, notebook_of
 from .questions import title_of
 
 # %% ../../nbs/api/grading/autograder.ipynb #dd565861
@@ -33,18 +33,15 @@ def _test_file(item: Item) -> str:
         ]
     return "\n".join(lines)
 
-# %% ../../nbs/api/grading/autograder.ipynb #71d6d21a
+# %% ../../nbs/api/grading/autograder.ipynb #c5a5ef07
 class SittingPlugin(AbstractOtterPlugin):
     """Its configuration is the arguments of `Sitting`."""
 
     def before_execution(self, submission: Any) -> Any:
         start = f"sitting = Sitting(**{self.plugin_config!r})"
         sources = [f"from textnb.grading.sitting import Sitting\n{start}"]
-        for number, cell in enumerate(submission.cells, 1):
-            if cell.cell_type == "markdown" and END in cell.source:
-                break
-            if cell.cell_type == "code" and SKIP.lower().rstrip(".") not in cell.source.lower():
-                sources.append(f"sitting.run_cell({number}, {cell.source!r})")
+        for number, source in code_to_run(submission.cells).items():
+            sources.append(f"sitting.run_cell({number}, {source!r})")
         return nbformat.from_dict(notebook_of(new_cell("code", source) for source in sources))
 
     def after_grading(self, results: Any) -> None:

@@ -90,7 +90,7 @@ def _as_python(source: str) -> str:
         return _as_python(rest)
     return TransformerManager().transform_cell(source)
 
-# %% ../../nbs/api/grading/sitting.ipynb #acdcb30e
+# %% ../../nbs/api/grading/sitting.ipynb #d06a8002
 STATEMENT_SECONDS, _NOTEBOOK_SECONDS, _LATE_SECONDS = 90, 300, 5
 
 
@@ -106,7 +106,11 @@ class Sitting:
             e["step"]: e for e in read_journal(self.journal) if e.get("status") == "stopped"
         }
         self.tests: dict[str, Any] = {"__name__": __name__, UNDER_GRADER: True}
-        exec(compile(tests, "<tests>", "exec"), self.tests)
+        try:
+            exec(compile(tests, "<tests>", "exec"), self.tests)
+        except Exception as error:
+            enter(self.journal, step="the set-up", status="stopped", words=repr(error))
+            raise
         sys.modules["__main__"] = ModuleType("__main__")  # where pickle looks for their classes
         self.names = vars(sys.modules["__main__"])
         self.names |= {UNDER_GRADER: True, "get_ipython": partial(_InertShell, self.names)}
