@@ -65,13 +65,13 @@ def _all_bytes(inner: tokenizers.Tokenizer, size: int, before: int) -> list[byte
         for i in range(size)
     ]
 
-# %% ../../nbs/api/text/published.ipynb #75834d87
+# %% ../../nbs/api/text/published.ipynb #8f54d0b6
 def _flat(inner: tokenizers.Tokenizer, texts: list[str], size: int) -> tuple[Ids, Offsets]:
     whole = [text.encode(errors="replace").decode() for text in texts]
     rows = [row.ids for row in inner.encode_batch_fast(whole, add_special_tokens=False)]
     ids = np.fromiter(chain.from_iterable(rows), np.int32)
     if (largest := int(ids.max(initial=0))) >= size:
-        spelling = inner.id_to_token(largest).removeprefix(_MARK)
+        spelling = str(inner.id_to_token(largest)).removeprefix(_MARK)
         raise ValueError(
             f"The model's tokenizer has the token {spelling!r}, but its network lacks it."
         )
