@@ -33,7 +33,7 @@ def test_the_commonest_word_one_edit_away_is_found(letters):
     found = {typed: [w for w in known if is_slip(typed, w, letters)] for typed in unknown}
     expected = {typed: near[0] for typed, near in found.items() if near}
     assert 50 < len(expected) < len(unknown)
-    assert Subwords([], known, size=4, longest=40).mends(unknown) == expected
+    assert Subwords(np.int64([]), known, size=4, longest=40).mends(unknown) == expected
 
 
 def test_appending_pieces_equals_a_product():
@@ -87,8 +87,23 @@ def test_saves_and_pickles_keep_the_subwords(fitted, tmp_path, monkeypatch):
 def test_a_large_corpus_cuts_up_only_its_rarest_words(monkeypatch):
     monkeypatch.setattr(subwords, "ROOM", 0)
     monkeypatch.setattr(subwords, "LEAST_ROOM", 15)
-    pieces = TextClassifier().fit(TEXTS, LABELS).backend_.subwords_.pieces
-    assert "rror" in pieces and "canc" not in pieces
+    why = TextClassifier().fit(TEXTS, LABELS).explain("terrorist cancellation")
+    assert why.weights[0] and not why.weights[1]
+
+
+def test_pieces_are_runs_of_four_characters():
+    def pieces(word):
+        return [f" {word} "[i : i + 4] for i in range(len(word) - 1) if 2 < len(word) <= 40]
+
+    vectorizer = textnb.NgramVectorizer()
+    sets = vectorizer.fit_transform([*TEXTS, "cancels cards ééé𝒳é banana"])
+    found, parts = subwords.learn_subwords(vectorizer.trie_, sets, most=999)
+    own = [set(pieces(word)) for word in vectorizer.get_feature_names_out()]
+    assert (parts @ parts.T).toarray().tolist() == [[len(a & b) for a in own] for b in own]
+    new, known = ["recancelled", "", "my", "bananana", "card" * 11], set().union(*own)
+    expected = [sum(piece in known for piece in pieces(word)) for word in new]
+    assert np.diff(found.numbers(new)[0]).tolist() == expected
+    assert subwords.learn_subwords(vectorizer.trie_, sets, most=3)[1].shape[1] == 3
 
 
 def test_typos_cost_little_accuracy():

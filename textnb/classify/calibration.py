@@ -65,7 +65,7 @@ def evidence(
     votes = weights[rows] / np.bincount(groups[rows])[groups[rows]]
     return Evidence(np.concatenate(scores, dtype=np.float64), y[rows], votes)
 
-# %% ../../nbs/api/classify/calibration.ipynb #745a6003
+# %% ../../nbs/api/classify/calibration.ipynb #d6ce702a
 def fit_temperature(held: Evidence | None) -> float:
     """The number to divide logits (rows, classes) by: 1 if nothing was held out."""
     if held is None:
@@ -80,7 +80,7 @@ def fit_temperature(held: Evidence | None) -> float:
         return np.where(scores.argmax(axis=1) == y, log_p[:, -1], logsumexp(log_p[:, :-1], axis=1))
 
     def loss(log_temperature: float) -> float:
-        return log_temperature**2 / 8 - votes @ log_chances(math.exp(log_temperature))
+        return log_temperature**2 / 8 - float(votes @ log_chances(math.exp(log_temperature)))
 
     return math.exp(minimize_scalar(loss, bounds=(-10, 10), method="bounded").x)
 

@@ -7,9 +7,10 @@ __all__ = ['Singles', 'LENGTH_DISCOUNT', 'PIECE_DISCOUNT', 'MAX_PASSES', 'LABEL_
            'FIRST_GUESS', 'LEAST_TRUST', 'FEW', 'DEALS', 'MANY_CLASSES', 'MANY_WEIGHTS', 'MAX_WEIGHTS', 'fit_svm',
            'NgramBackend', 'BagBackend']
 
-# %% ../../nbs/api/classify/linear.ipynb #cc547189
+# %% ../../nbs/api/classify/linear.ipynb #1043f0a6
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from textnb.classify.calibration import (
     held_out_folds,
 )
 from .labels import Targets, strata
-from .subwords import Subwords, learn_subwords, ragged, rows_of, with_pieces
+from .subwords import Subwords, learn_subwords, rows_of, with_pieces
 from ..kernels.subwords import Ragged
 from ..kernels.svm import descend
 from ..kernels.threads import map_on_threads
@@ -222,16 +223,20 @@ def _ngram_sets(
     )
     return vectorizer, sets
 
-# %% ../../nbs/api/classify/linear.ipynb #87054340
+# %% ../../nbs/api/classify/linear.ipynb #975b1c5e
 def _read(scan: Scan, trie: NgramTrie, subwords: Subwords | None) -> tuple[Any, Ragged | None]:
     """The scan's ids as the trie numbers them, and the pieces of each of its tokens, if any."""
     index = trie.index
-    if subwords is None or all(map(index.__contains__, scan.tokens)):
-        return scan.ids_in(index), None
-    mends = subwords.mends(token for token in scan.tokens if token not in index)
-    tokens = [mends.get(token, token) for token in scan.tokens]
-    pieces = ragged([] if token in index else subwords.numbers(token) for token in tokens)
-    return Scan(tokens, scan.ids, scan.offsets).ids_in(index), pieces
+    ids = np.fromiter(map(index.get, scan.tokens, repeat(-1)), np.int32, len(scan.tokens))
+    unknown = (ids < 0).nonzero()[0]
+    if subwords is None or not len(unknown):
+        return ids[scan.ids], None
+    words = [scan.tokens[i] for i in unknown.tolist()]
+    mends = subwords.mends(words)
+    ids[unknown] = [index[mends[word]] if word in mends else -1 for word in words]
+    starts, numbers = subwords.numbers(["" if word in mends else word for word in words])
+    of_each_token = starts[unknown.searchsorted(np.arange(len(ids) + 1))], numbers
+    return ids[scan.ids], of_each_token if len(numbers) else None
 
 
 def _sets(scan: Scan, trie: NgramTrie, ids: Any, pieces: Ragged | None, width: int) -> csr_matrix:
