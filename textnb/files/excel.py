@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['read_excel']
 
-# %% ../../nbs/api/files/excel.ipynb #b3c6d3d5
+# %% ../../nbs/api/files/excel.ipynb #b3e7aa59
 import io
 import math
+import re
 import threading
 import warnings
 import zlib
@@ -31,8 +32,14 @@ from textnb.files.table import (
     listed,
 )
 
-# %% ../../nbs/api/files/excel.ipynb #11aa1650
+# %% ../../nbs/api/files/excel.ipynb #245b9370
 _FILTERS_IN_USE = threading.Lock()  # warnings' filters belong to the whole process
+
+
+def _value(cell: Any) -> Any:
+    if type(cell.value) is int and cell.value >= 0 and re.fullmatch("00+", cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))  # a postcode, shown as 00123
+    return math.nan if cell.data_type == "e" else cell.value
 
 
 def _rows(sheet: Any, max_bytes: int) -> list[Row]:
@@ -40,7 +47,7 @@ def _rows(sheet: Any, max_bytes: int) -> list[Row]:
     rows: list[Row] = []
     size = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = [math.nan if cell.data_type == "e" else cell.value for cell in row]
+        cells = [_value(cell) for cell in row]
         # Empty cells and repeated texts take no room in the file, but they do in memory.
         size += 8 * len(cells) + sum(len(cell) for cell in cells if isinstance(cell, str))
         check_size(size, max_bytes)

@@ -51,7 +51,7 @@ def parquet_parts(folder: Path) -> list[Path]:
             return []
     return parts
 
-# %% ../../nbs/api/files/folders.ipynb #ddc97521
+# %% ../../nbs/api/files/folders.ipynb #e7b1112f
 def read_folder(folder: Path, encoding: str | None, max_bytes: int) -> Table:
     """The documents in `folder`, in the order of their labels and their names."""
     entries = _entries(folder)
@@ -70,7 +70,8 @@ def read_folder(folder: Path, encoding: str | None, max_bytes: int) -> Table:
             guesses.setdefault(note.split(",")[0], f"{path.relative_to(folder).as_posix()}: {note}")
         check_size(size := size + len(raw), max_bytes)
     columns = {"text": texts} | ({"label": [path.parent.name for path in paths]} if labels else {})
-    table = Table.of(columns, [path.relative_to(folder).as_posix() for path in paths], "file")
+    files = [path.relative_to(folder).as_posix() for path in paths]
+    table = Table.of(columns | {"file": files}, files, "file")
     table.notes += guesses.values()
     if labels and (loose := [path.name for path in entries if path.name not in labels]):
         table.notes.append(f"Left out what is in no label's folder: {listed(loose)}.")

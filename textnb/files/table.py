@@ -4,12 +4,12 @@
 
 # %% auto #0
 __all__ = ['Row', 'HEADER_WITHIN', 'Table', 'listed', 'where', 'ArgumentNeeded', 'located', 'folded', 'Wanted', 'is_blank',
-           'find_header', 'without_blanks', 'from_grid']
+           'find_header', 'without_blanks', 'from_grid', 'from_grids']
 
-# %% ../../nbs/api/files/table.ipynb #83a91114
+# %% ../../nbs/api/files/table.ipynb #fe7085f0
 import reprlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # %% ../../nbs/api/files/table.ipynb #e9b189ed
@@ -57,21 +57,23 @@ def located(name: str, error: ValueError) -> ValueError:
         return ArgumentNeeded(f"{name}: {error.problem}", error.cure, error.argument, error.choices)
     return ValueError(f"{name}: {error}")
 
-# %% ../../nbs/api/files/table.ipynb #c8b6c7a3
+# %% ../../nbs/api/files/table.ipynb #fc7193ce
 def folded(name: object) -> str:
     """`name` without differences of case and spacing."""
     return " ".join(str(name).replace("\ufeff", "").split()).casefold()
 
 
-_ROW_NUMBERS = {"", "id", "index", "idx", "unnamed: 0", "__index_level_0__"}
+_ROW_NUMBERS = {"", "id", "index", "idx", "unnamed: 0", "__index_level_0__", "file"}
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """The `text` and `label` arguments of `read_texts`."""
+    """The arguments of `read_texts` that say what to take from a table."""
 
     text: str | int | None = None
     label: str | int | None = None
+    keep: Sequence[str | int] = ()
+    label_separator: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.text, bool) or not isinstance(self.text, str | int | None):
@@ -82,6 +84,7 @@ class Wanted:
             )
         if type(self.label) is (str if self.by_position else int):
             raise ValueError("Give text and label both by name, or both by position.")
+        _check_extras(self.keep, self.label_separator, self.by_position)
 
     @property
     def by_position(self) -> bool:
@@ -97,7 +100,8 @@ class Wanted:
     def positions(self, names: list[str]) -> tuple[int, int | None]:
         """Which of `names` holds the texts, and which the labels, if any does."""
         text = _position("text", self.text, names)
-        others = {folded(name) for number, name in enumerate(names) if number != text}
+        taken = {text, *self.kept(names).values()}
+        others = {folded(name) for number, name in enumerate(names) if number not in taken}
         if self.label is False or (
             self.label is None and (self.by_position or others <= _ROW_NUMBERS)
         ):
@@ -107,7 +111,19 @@ class Wanted:
             raise ValueError(f"text and label both name the column {names[text]!r}.")
         return text, label
 
-# %% ../../nbs/api/files/table.ipynb #eaf370b3
+    def kept(self, names: list[str]) -> dict[str | int, int]:
+        """The position among `names` of each column to keep."""
+        return {column: _position("keep", column, names) for column in self.keep}
+
+# %% ../../nbs/api/files/table.ipynb #f9192a02
+def _check_extras(keep: object, separator: object, by_position: bool) -> None:
+    kind, naming = (int, "positions, as text is one") if by_position else (str, "names")
+    if not isinstance(keep, list | tuple) or not all(isinstance(column, kind) for column in keep):
+        raise TypeError(f"keep must be a list of the columns' {naming}, not {keep!r:.60}.")
+    if not isinstance(separator, str | None) or separator == "":
+        raise ValueError(f"label_separator is {separator!r:.60}. Pass a string, such as ','.")
+
+# %% ../../nbs/api/files/table.ipynb #1fb98ed7
 _CURES = {
     "text": "Name yours with text= and label=. If the first row is data and not a header, give "
     "their positions, as in text=1, label=0.",
@@ -130,6 +146,8 @@ def _position(role: str, given: str | int | None, names: list[str]) -> int:
     problem = f"{found} called {wanted!r}. The columns are {listed(names, 40)}."
     if matches:
         raise ValueError(f"{problem} Rename all but one.")
+    if role not in _CURES:
+        raise ValueError(problem)
     raise ArgumentNeeded(problem, _CURES[role], role, names)
 
 # %% ../../nbs/api/files/table.ipynb #a311d746
@@ -191,3 +209,17 @@ def _repeats(cells: Sequence[Any], names: list[str]) -> bool:
     return len(cells) == len(names) and all(
         str(cell or "").lstrip("\ufeff").strip() == name for cell, name in zip(cells, names)
     )
+
+# %% ../../nbs/api/files/table.ipynb #a0945b8e
+def from_grids(
+    batches: Iterable[list[Row]], wanted: Wanted, unit: str
+) -> Iterator[tuple[Table, list[Row]]]:
+    """Each batch as a table, all with the same columns, and its rows that are not blank."""
+    header: list[Row] = []
+    names: list[str] = []
+    for rows in map(without_blanks, batches):
+        table = from_grid(header + rows, wanted, unit)
+        if not names and (start := find_header(rows, wanted)) is not None:
+            header = [rows[start]]
+        names = names or table.names
+        yield replace(table, names=names), rows
