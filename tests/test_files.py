@@ -14,7 +14,8 @@ import pandas as pd
 import pytest
 
 from textnb import load_corpus, read_texts
-from textnb.files.table import ArgumentNeeded
+from textnb.files.reader import read_tables
+from textnb.files.table import ArgumentNeeded, Wanted
 
 # A warning that a test does not expect is a failure.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -216,7 +217,11 @@ REFUSALS = [
     ("a.csv.gz", SAME_TABLE["packed.csv.gz"][:-20], {}, "cut short"),
     ("a.jsonl", '{"text": "a"}\n{"text": }\n', {}, "line 2, column 10"),
     ("a.jsonl", '{"text": "a"}\n7\n', {}, "Line 2 is 7"),
-    ("a.json", '[{"text": "a", "label": ["x", "y"]}]', {}, "'label' holds a list"),
+    ("a.json", '[{"text": "a", "label": [["x"]]}]', {}, "'label' holds a list"),
+    ("a.json", '[{"text": ["a"], "label": "x"}]', {}, "'text' holds a list"),
+    ("a.csv", "text,label\na,x\n", {"keep": ["id"]}, "No column is called 'id'"),
+    ("a.csv", "text,label\na,x\n", {"keep": ["label"]}, "has already"),
+    ("a.csv", "text\na\n", {"label_separator": ","}, "no column of labels"),
     ("a.json", '{"text": ["a", "b"], "label": ["x"]}', {}, "differ in length"),
     ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', {}, "'train', 'test'"),
     ("a.json", "[" * 100_000, {}, "nested too deeply"),
@@ -438,8 +443,8 @@ def test_fasttext_lines_are_labelled_texts(read, name):
         ["text, label", "007"],
         ["cold soup", "b"],
     ]
-    with pytest.raises(ValueError, match="several in line 1"):
-        read(name, "__label__a __label__b both\n")
+    several = read(name, "__label__a __label__b both\n__label__a one\n")
+    assert rows(several) == [["both", ["a", "b"]], ["one", ["a"]]]
     assert rows(read(name, "__label__a __label__b both\n", label=False)) == [["both"]]
 
 
@@ -508,3 +513,129 @@ def test_an_error_says_which_argument_cures_it(read, name, content, argument, ch
     error = refusal.value
     assert (error.argument, error.choices) == (argument, choices)
     assert error.problem.startswith(name) and "=" not in error.problem
+
+
+TAGS = [["billing", "urgent"], ["007"], [], ["it's", "billing"]]
+TAGGED = pd.DataFrame({"id": ["01", "02", "03", "1e3"], "text": list("abcd"), "tags": TAGS})
+JOINED = TAGGED.assign(tags=["billing, urgent,", "007", " , ", "it's,billing,billing"])
+SEVERAL = {
+    "joined.csv": JOINED.to_csv(index=False),
+    "joined.tsv": JOINED.to_csv(index=False, sep="\t"),
+    "joined.xlsx": workbook(Sheet=[list(JOINED), *rows(JOINED)]),
+    "joined.jsonl": JOINED.to_json(orient="records", lines=True),
+    "joined.parquet": JOINED.to_parquet(),
+    "python.csv": TAGGED.to_csv(index=False),
+    "numpy.csv": pd.read_parquet(io.BytesIO(TAGGED.to_parquet())).to_csv(index=False),
+    "json.csv": TAGGED.assign(tags=list(map(json.dumps, TAGS))).to_csv(index=False),
+    "lists.json": TAGGED.to_json(orient="records"),
+    "lists.jsonl": TAGGED.to_json(orient="records", lines=True),
+    "lists.parquet": TAGGED.to_parquet(),
+}
+
+
+@pytest.mark.filterwarnings("ignore:joined.* no labels")
+@pytest.mark.parametrize("name", SEVERAL)
+def test_several_labels_and_a_kept_column_in_every_format(read, name):
+    table = read(name, SEVERAL[name], label="tags", label_separator=",", keep=["id"])
+    assert table.equals(TAGGED.rename(columns={"tags": "label"})[["text", "label", "id"]])
+    if name.startswith("lists"):
+        assert read(name, SEVERAL[name], label="tags")["label"].tolist() == TAGS
+
+
+def test_lists_of_labels_are_of_one_kind_and_an_empty_cell_is_reported(read):
+    def labels(*cells):
+        return read("a.json", json.dumps([{"text": "a", "label": c} for c in cells]))["label"]
+
+    assert labels([1, 2], 3).tolist() == [[1, 2], [3]]
+    assert labels([1, 2], ["x"]).tolist() == [["1", "2"], ["x"]]
+    with pytest.warns(UserWarning, match="no labels: record 2"):
+        assert labels(["x"], None).tolist() == [["x"], []]
+
+
+def test_kept_columns_stay_as_they_were(read, tmp_path):
+    content = '{"text": "a", "n": 9007199254740993, "who": {"id": 1}}\n{"text": "b"}\n'
+    assert rows(read("a.jsonl", content, keep=["n", "who"])) == [
+        ["a", 9007199254740993, {"id": 1}],
+        ["b", None, None],
+    ]
+    assert rows(read("a.csv", "007,a\n", text=1, keep=[0])) == [["a", "007"]]
+    folder = lay_out(tmp_path / "mail", {"spam/1.txt": b"Win"})
+    assert rows(read_texts(folder, keep=["file"])) == [["Win", "spam", "spam/1.txt"]]
+    with pytest.raises(TypeError, match="keep must be a list"):
+        read("a.csv", "id,text\n1,a\n", keep="id")
+
+
+def test_a_workbook_keeps_the_zeros_that_it_shows(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Sheet=[["text", "zip"], ["a", 123]])))
+    book["Sheet"]["B2"].number_format = "00000"
+    book.save(saved := io.BytesIO())
+    assert rows(read("a.xlsx", saved.getvalue(), keep=["zip"])) == [["a", "00123"]]
+
+
+def long_files():
+    rng = random.Random(0)
+    bits = ["café ", "s’il vous plaît ", "très ", '"', ",", ";", "\t", "\n", "\r\n", "word "]
+    texts = ["a" + "".join(rng.choices(bits, k=rng.randrange(8))) for _ in range(400)]
+    table = pd.DataFrame({"id": [f"{n:04}" for n in range(400)], "text": texts})
+    plain, lines = table.to_csv(index=False), [" ".join(text.split()) for text in texts]
+    records = table.to_json(orient="records", lines=True, force_ascii=False)
+    return {
+        "plain.csv": plain,
+        "joined.csv": "A title\n\n" + plain + "\n" * 300 + plain + ",\n" * 300,
+        "wide.csv": plain.encode("utf-16"),
+        "late_accents.csv": ("id,text\n" + "1,a\n" * 999 + plain).encode("cp1252"),
+        "packed.csv.gz": gzip.compress(plain.encode()),
+        "mac.csv": "id,text\r" + "1,é\r" * 400,
+        "quoted.tsv": table.to_csv(index=False, sep="\t"),
+        "late_strays.tsv": "id\ttext\n" + "1\ta\n" * 1200 + '2\t"b\n3\tc"\n',
+        "late_quoting.tsv": "id\ttext\n" + "1\ta\n" * 1200 + '2\t"b\nc"\n',
+        "one_column.csv": "text\n" + "a, b\n\n\n" * 200 + "\n" * 300,
+        "lines.txt": "\r\n\r\n".join(lines) + "\r\n" * 300,
+        "marked.ft": "\n".join(f"__label__a {line}" for line in lines),
+        "late_key.jsonl": records + '{"TEXT": "b", "more": 1}\n{"id": "9"}\n',
+        "lists.jsonl": "\n".join(map(json.dumps, [["id", "text"], *rows(table)])),
+        "document.json": table.to_json(orient="records", indent=1),
+        "groups.parquet": table.to_parquet(row_group_size=150),
+    }
+
+
+def cells_in(path, piece, wanted=None):
+    tables = list(read_tables(path, wanted or Wanted(label=False), piece=piece))
+    assert all(table.names == tables[0].names for table in tables)
+    columns = range(len(tables[0].names))
+    found = [row for table in tables for row in zip(table.places, *map(table.column, columns))]
+    return tables[0].names, found, len(tables)
+
+
+@pytest.mark.parametrize(("name", "content"), long_files().items(), ids=long_files())
+def test_a_file_read_in_pieces_is_the_file_read_whole(tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    *whole, _ = cells_in(path, None)
+    assert len(whole[1]) >= 400
+    for piece in (7, 64, 501):
+        *joined, count = cells_in(path, piece)
+        assert joined == whole
+        assert count > 1 or name == "document.json"
+
+
+def test_pieces_of_a_parquet_folder_and_of_a_file_with_no_header(tmp_path):
+    table = pd.DataFrame({"text": list("abcdef"), "year": [9, 10] * 3})
+    table.to_parquet(tmp_path / "parts", partition_cols=["year"])
+    assert cells_in(tmp_path / "parts", 1)[:2] == cells_in(tmp_path / "parts", None)[:2]
+    (path := tmp_path / "a.csv").write_text("1,a\n" * 300, encoding="utf-8")
+    assert cells_in(path, 50, Wanted(1))[:2] == cells_in(path, None, Wanted(1))[:2]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "line", "bad"),
+    [
+        ("a.csv", b"id,text\n", b"1,a\n", b"2,b,c\n"),
+        ("a.csv", b"id,text\r\n", b"1,a\r\n", b'2,"b\r\n'),
+        ("a.txt", b"\n", "It’s très bon\n".encode(), b"caf\xe9\n"),
+        ("a.jsonl", b"\n", b'{"text": "a"}\n', b"{oops\n"),
+    ],
+)
+def test_a_fault_in_a_later_piece_is_given_its_line(tmp_path, name, start, line, bad):
+    (tmp_path / name).write_bytes(start + line * 500 + bad + line)
+    with pytest.raises(ValueError, match="line 502"):
+        cells_in(tmp_path / name, 101)

@@ -57,7 +57,7 @@ def located(name: str, error: ValueError) -> ValueError:
         return ArgumentNeeded(f"{name}: {error.problem}", error.cure, error.argument, error.choices)
     return ValueError(f"{name}: {error}")
 
-# %% ../../nbs/api/files/table.ipynb #fc7193ce
+# %% ../../nbs/api/files/table.ipynb #531562c3
 def folded(name: object) -> str:
     """`name` without differences of case and spacing."""
     return " ".join(str(name).replace("\ufeff", "").split()).casefold()
@@ -100,7 +100,7 @@ class Wanted:
     def positions(self, names: list[str]) -> tuple[int, int | None]:
         """Which of `names` holds the texts, and which the labels, if any does."""
         text = _position("text", self.text, names)
-        taken = {text, *self.kept(names).values()}
+        taken = {text, *(n for n in self.kept(names).values() if folded(names[n]) != "label")}
         others = {folded(name) for number, name in enumerate(names) if number not in taken}
         if self.label is False or (
             self.label is None and (self.by_position or others <= _ROW_NUMBERS)

@@ -143,13 +143,13 @@ def _rows_and_notes(file: File) -> tuple[pd.DataFrame, list[str]]:
         raise ValueError(f"This file has texts but no labels. {_CURES['label']}")
     return rows, [_for_the_form(note.message) for note in caught if note.category is UserWarning]
 
-# %% ../../../nbs/lessons/your_own_data/explorers.ipynb #74851319
+# %% ../../../nbs/lessons/your_own_data/explorers.ipynb #289adc9e
 _FORMATS = dict.fromkeys(["accuracy", "low", "high"], ".1%") | {"seconds": ".2f"}
 _DATA = "data, from above"
 
 
 def _report(rows: pd.DataFrame, results: Comparison, notes: list[str]) -> View:
-    sizes = f"{len(rows):,} texts, {rows['label'].nunique():,} labels"
+    sizes = f"{len(rows):,} texts, {rows['label'].explode().nunique():,} labels"
     return stack(
         f"{sizes}, {len(results.held_out):,} texts held out",
         *(paragraph(note, muted=True) for note in notes),

@@ -1,0 +1,1 @@
+"""`textnb train` and `textnb predict`."""
