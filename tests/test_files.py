@@ -8,6 +8,7 @@ import random
 import warnings
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import openpyxl
 import pandas as pd
@@ -533,10 +534,10 @@ SEVERAL = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:joined.* no labels")
 @pytest.mark.parametrize("name", SEVERAL)
 def test_several_labels_and_a_kept_column_in_every_format(read, name):
-    table = read(name, SEVERAL[name], label="tags", label_separator=",", keep=["id"])
+    with pytest.warns(match="no labels") if name.startswith("joined") else nullcontext():
+        table = read(name, SEVERAL[name], label="tags", label_separator=",", keep=["id"])
     assert table.equals(TAGGED.rename(columns={"tags": "label"})[["text", "label", "id"]])
     if name.startswith("lists"):
         assert read(name, SEVERAL[name], label="tags")["label"].tolist() == TAGS
