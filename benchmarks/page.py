@@ -19,6 +19,7 @@ TITLES = {
     "gpt_training": "Training a GPT",
     "gpt2": "Generating with GPT-2",
     "generation": "Generating with a chat model",
+    "tuning": "Fine-tuning with LoRA",
     "neural": "Neural classifiers",
     "calibration": "Probabilities",
     "pretrained": "Pretrained encoders",

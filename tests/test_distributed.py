@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import textnb
+from tests.tiny_llamas import save_llama
 
 SCRIPT = """
 import hashlib, json, os, pathlib, textnb
@@ -21,13 +22,16 @@ writer = textnb.LanguageModel("transformer", dim=16, layers=1, seconds=0.5, rand
 writer.fit(train["text"].head(200))
 sources = [str(number) for number in range(41)]
 translator = textnb.Translator(dim=16, layers=1, epochs=2).fit(sources, sources)
+tuned = textnb.LanguageModel("./llama", steps=40, batch_size=1, learning_rate=0.02, random_state=1)
+tuned.fit(["a river", "12"], ["a user", "thin"])  # each process gets one of the two
 
-networks = [classifier.backend_.network_, writer.backend_.network_, translator.backend_.network_]
+networks = [model.backend_.network_ for model in (classifier, writer, translator, tuned)]
 weights = b"".join(w.detach().numpy().tobytes() for n in networks for w in n.parameters())
 result = {
     "weights": hashlib.sha256(weights).hexdigest(),
     "steps": classifier.backend_.history_.steps,
     "accuracy": classifier.score(valid["text"], valid["label"]),
+    "replies": tuned.chat(["a river", "12"], temperature=0),
 }
 pathlib.Path(f"{rank}.json").write_text(json.dumps(result))
 """
@@ -35,6 +39,7 @@ pathlib.Path(f"{rank}.json").write_text(json.dumps(result))
 
 def test_two_processes_share_the_work_agree_save_and_load(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
+    save_llama(tmp_path / "llama")
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
     if sys.platform == "linux":
         environment["GLOO_SOCKET_IFNAME"] = "lo"
@@ -48,6 +53,7 @@ def test_two_processes_share_the_work_agree_save_and_load(tmp_path):
         json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1, "alone")
     )
     assert first == second
+    assert first["replies"] == ["a user", "thin"]
     assert first["steps"] == (alone["steps"] + 1) // 2
     assert first["accuracy"] > max(alone["accuracy"] - 0.03, 0.68)
     valid = textnb.load_corpus("rotten_tomatoes", "valid")

@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'LanguageModel']
 
-# %% ../../nbs/api/generate/language_model.ipynb #897f0230
+# %% ../../nbs/api/generate/language_model.ipynb #3083f9d0
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from ..base.estimator import new_backend
+from .scoring import as_prompts_and_answers
 from .spelling import learn_what_is_lost
-from .streams import end_id, learn_stream, start_ids, to_stream, token_names
+from .streams import end_id, learn_stream, start_ids, token_names
 from .writing import Writing, restart_samples
 from ..hub.names import Model, as_hub_name, is_hub_model, with_hub_model
 from ..text.inputs import as_texts, in_order
@@ -33,7 +34,7 @@ def _new_backend(model: "LanguageModel") -> Any:
     own = () if is_hub_model(model.model, BACKENDS) else ("tokenizer", "vocab_size")
     return new_backend(model, with_hub_model(model.model, BACKENDS, _PRETRAINED), own)
 
-# %% ../../nbs/api/generate/language_model.ipynb #bae75da9
+# %% ../../nbs/api/generate/language_model.ipynb #8cee15a9
 class LanguageModel(Writing):
     """Give texts a probability, and write new ones.
 
@@ -53,10 +54,13 @@ class LanguageModel(Writing):
     window: the most tokens that a network reads at once (64). In a longer text or prompt, each
         token is predicted from the latest ones: at least half a window of them.
     steps: how long a network trains. By default four passes over the texts, kept from 100 to
-        1,500 steps.
+        1,500 steps; for a pretrained model three passes, kept from 30 to 300.
     seconds: a limit on the time of training. A run that it limits does not repeat exactly.
-    batch_size: the windows in a step (32, or as few as 2 for a small corpus).
-    learning_rate: the size of a network's steps (0.03).
+    batch_size: the windows in a step (32, or as few as 2 for a small corpus). For a pretrained
+        model, the examples, or windows of 128 tokens (8, or fewer if they are longer than that).
+    learning_rate: the size of a network's steps (0.03). For a pretrained model it is 0.025 over
+        the root of its width: about 0.001.
+    rank: the rank of a pretrained model's update (8). A higher one can learn more.
     precision: "int8" rounds a pretrained model's matrices to 8 bits, for less memory, more speed
         and a slightly higher perplexity. By default nothing is lost: 16-bit weights stay 16-bit.
     progress: show a bar while a network trains (True).
@@ -79,6 +83,7 @@ class LanguageModel(Writing):
         seconds: float | None = None,
         batch_size: int | None = None,
         learning_rate: float | None = None,
+        rank: int | None = None,
         precision: str | None = None,
         progress: bool | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -96,24 +101,35 @@ class LanguageModel(Writing):
         self.seconds = seconds
         self.batch_size = batch_size
         self.learning_rate = learning_rate
+        self.rank = rank
         self.precision = precision
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Learn from `texts`. `y` is there for scikit-learn, and is ignored."""
-        backend, texts = _new_backend(self), as_texts(in_order(texts))
-        if not any(texts):
+    def fit(self, texts: Iterable[str], answers: Iterable[str] | None = None) -> Self:
+        """Learn from `texts`, or learn to give `answers` to them.
+
+        A pretrained model is fine-tuned with LoRA. Every fit starts again from the published
+        weights, so pass all that it should learn at once.
+
+        texts: the texts to learn from; or, with `answers`, the prompts.
+        answers: one for each prompt, for a pretrained model. It learns to write the answer and
+            stop: through `chat` if it has a chat template, or else through `generate`, with
+            nothing put between the two. Other models ignore this, as they do scikit-learn's `y`.
+        """
+        backend, pretrained = _new_backend(self), is_hub_model(self.model, BACKENDS)
+        if pretrained and answers is not None:
+            backend.fit(*as_prompts_and_answers(texts, answers))
+            return self._adopt(backend, backend.tokenizer_, backend.start_, [])
+        if not any(texts := as_texts(in_order(texts))):
             raise ValueError("texts holds nothing to learn from. Pass at least one that has text.")
-        if is_hub_model(self.model, BACKENDS):
-            tokenizer = backend.load().tokenizer_
-            stream, start = to_stream(tokenizer, texts), start_ids(tokenizer, [])
-        else:
-            neural = self.model != "ngram"
-            tokenizer, stream = learn_stream(self.tokenizer, texts, self.vocab_size, neural)
-            start = [end_id(tokenizer)]
+        if pretrained:
+            backend.fit(texts, None)
+            return self._adopt(backend, backend.tokenizer_, backend.start_, [])
+        neural = self.model != "ngram"
+        tokenizer, stream = learn_stream(self.tokenizer, texts, self.vocab_size, neural)
         backend.fit(stream, len(token_names(tokenizer)), end_id(tokenizer))
-        return self._adopt(backend, tokenizer, start, texts)
+        return self._adopt(backend, tokenizer, [end_id(tokenizer)], texts)
 
     def _adopt(
         self, backend: Any, tokenizer: Tokenizer, start: list[int], texts: list[str]

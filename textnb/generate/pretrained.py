@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['load_gpt', 'PretrainedLanguageBackend']
 
-# %% ../../nbs/api/generate/pretrained.ipynb #ddbc05df
+# %% ../../nbs/api/generate/pretrained.ipynb #2f8e7120
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 import torch
@@ -17,23 +18,24 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import nn
 
-from ..base.checks import check_settings
+from ..base.checks import check_count, check_settings
 from .compiled import CompiledModel
-from .streams import start_ids
+from .examples import Example, chat_example, plain_example, text_examples
+from .streams import end_id, start_ids
+from .tuning import fine_tuned, mean_log_prob
 from ..hub.bpe_files import end_ids
 from ..hub.families import gpt2, llama
 from ..hub.files import model_folder, read_config, weight_files
 from ..hub.loading import check_no_code
 from ..hub.names import Model
 from ..hub.tokenizer_files import named_tokens, read_template
-from ..models.gpt import GPT, next_token_loss, random_windows
+from ..models.gpt import GPT
 from ..models.llama import Llama
-from ..models.ngram_tables import Stream
 from ..storage.networks import hollow_network
 from ..text.bpe import BPETokenizer
 from ..text.chat import ChatTemplate, Messages
 from ..text.published import PublishedTokenizer
-from ..training import History, train
+from ..training import History
 
 # %% ../../nbs/api/generate/pretrained.ipynb #999439c4
 _FAMILIES: dict[str, tuple[Any, Callable[..., nn.Module]]] = {
@@ -92,8 +94,29 @@ def load_gpt(
         ) from error
     return network.eval(), tokenizer
 
-# %% ../../nbs/api/generate/pretrained.ipynb #bb6b7608
-_WINDOW, _MOST_STEPS = 128, 200
+# %% ../../nbs/api/generate/pretrained.ipynb #adf30e08
+_WINDOW = 128
+
+
+def _examples(
+    backend: Any, window: int, texts: list[str], answers: list[str] | None
+) -> list[Example]:
+    if answers is None:
+        return text_examples(backend.tokenizer_, texts, min(_WINDOW, window))
+    make = partial(plain_example, backend.tokenizer_)
+    if backend.template_:
+        make = partial(chat_example, backend.tokenizer_, backend.template_, backend.stops_)
+    examples = list(map(make, texts, answers))
+    for row, (ids, _) in enumerate(examples):
+        if len(ids) - 1 > window:
+            raise ValueError(
+                f"The prompt and answer in row {row} (counting from 0) have {len(ids) - 1:,} "
+                f"tokens, and the model reads at most {window:,}. Shorten them, or drop that row."
+            )
+    return examples
+
+# %% ../../nbs/api/generate/pretrained.ipynb #9e124737
+_TUNING = "rank random_state steps seconds batch_size learning_rate progress".split()
 
 
 @dataclass(eq=False)
@@ -106,31 +129,37 @@ class PretrainedLanguageBackend(CompiledModel):
 
     model: str
     random_state: int = 0
-    steps: int | None = None  # one pass over the texts, or 200 steps if that is sooner
+    steps: int | None = None
     seconds: float | None = None
-    batch_size: int = 4
-    learning_rate: float = 1e-4
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    rank: int = 8
     progress: bool = True
     precision: str | None = None
     template_: ChatTemplate | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         check_settings(vars(self))
+        check_count("rank", self.rank)
         if self.precision not in (None, "int8"):
             raise ValueError(
                 f'precision must be "int8", or None to lose nothing, not {self.precision!r}.'
             )
 
-    def load(self) -> Self:
-        network, self.tokenizer_ = load_gpt(self.model, copy=False)  # `use` makes the copy
+    def _read(self, copy: bool) -> Any:
+        network, self.tokenizer_ = load_gpt(self.model, copy=copy)
         if self.tokenizer_.end_id is None:
             raise ValueError(f"{self.model!r} has no special token that ends a text.")
         folder = model_folder(self.model)
         self.stops_, source = end_ids(folder), read_template(folder)
         self.template_ = None if source is None else ChatTemplate(source, named_tokens(folder))
         self.start_ = start_ids(self.tokenizer_, [])
+        return network
+
+    def load(self) -> Self:
+        network = self._read(copy=False)  # `use` makes the copy
         self.history_: History | None = None
-        return self.use(network, self.tokenizer_.vocab_size, self.tokenizer_.end_id)
+        return self.use(network, self.tokenizer_.vocab_size, end_id(self.tokenizer_))
 
     def chat_ids(self, messages: Messages) -> list[int]:
         """A conversation's ids, up to the start of the reply."""
@@ -143,18 +172,12 @@ class PretrainedLanguageBackend(CompiledModel):
             )
         return ids
 
-    def fit(self, stream: Stream, V: int, end: int) -> Self:
-        ids, B = torch.from_numpy(stream), self.batch_size
-        network, T = self.network_, min(_WINDOW, self.context, len(stream) - 1)
-        one_pass = min(-(-len(stream) // (B * T)), _MOST_STEPS)
-        self.history_ = train(
-            network,
-            lambda rng: random_windows(ids, B, T, rng),
-            next_token_loss,
-            steps=self.steps or (None if self.seconds else one_pass),
-            seconds=self.seconds,
-            learning_rate=self.learning_rate,
-            random_state=self.random_state,
-            progress=self.progress,
-        )
-        return self.use(network, V, end)
+    def fit(self, texts: list[str], answers: list[str] | None) -> Self:
+        network = self._read(copy=True)
+        examples = _examples(self, network.window, texts, answers)
+        settings = {name: getattr(self, name) for name in _TUNING}
+        network, self.history_ = fine_tuned(network, examples, **settings)
+        return self.use(network, self.tokenizer_.vocab_size, end_id(self.tokenizer_))
+
+    def score_answers(self, prompts: list[str], answers: list[str]) -> float:
+        return mean_log_prob(self.network_, _examples(self, self.context, prompts, answers))
