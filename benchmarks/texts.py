@@ -1,5 +1,6 @@
 """The texts that the benchmarks run on, beyond the course's own corpora."""
 
+from pathlib import Path
 from string import ascii_lowercase
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from textnb.corpora.downloads import data_folder
 from textnb.corpora.reviews import with_line_breaks
 
 SHORT_TEXT = "The plot is a mess, but I loved every minute."
+FORTUNES = Path("/usr/share/games/fortunes/chinese")
 
 
 def imdb_test() -> pd.DataFrame:
@@ -55,3 +57,11 @@ def in_han(table: pd.DataFrame) -> pd.DataFrame:
     stops = str.maketrans(".,!?", "。，！？")
     texts = [regex.sub(r" ?(\w+)", respell, text).translate(stops) for text in table["text"]]
     return table.assign(text=texts)
+
+
+def chinese() -> list[str]:
+    """The passages of Debian's package fortunes-zh that are mostly in Chinese characters."""
+    if not FORTUNES.exists():
+        raise FileNotFoundError(f"{FORTUNES} is missing. Install Debian's package fortunes-zh.")
+    passages = regex.sub(r"\x1b\[[\d;]*m", "", FORTUNES.read_text(encoding="utf-8")).split("\n%\n")
+    return [text for text in passages if len(regex.findall(r"\p{Han}", text)) > len(text) / 2]

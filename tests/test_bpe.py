@@ -4,8 +4,10 @@ import json
 import pickle
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
+import numpy as np
 import pytest
 import tokenizers
 from hypothesis import given, settings
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 import textnb
 from textnb import BPETokenizer
 from textnb.decoding import Continuation
+from textnb.kernels.bpe import USED
 from textnb.text.tokens import PIECE
 
 AWKWARD = [*"asStdm1½'.# \t\r\n\0\x1c\x85\xa0\u3000é\u0301中😀", "re", "ve", "ll", "the", "  "]
@@ -115,6 +118,52 @@ def test_a_folder_gives_the_ids_of_the_library_that_wrote_it(peer, reviews, tmp_
     assert loaded.encode_batch(texts) == [peer.encode(text).ids for text in texts]
     assert loaded.end_id == peer.token_to_id("<|endoftext|>")
     assert loaded.end_id not in loaded.encode("<|endoftext|>")
+
+
+@pytest.fixture
+def loaded(peer, tmp_path):
+    peer.save(str(tmp_path / "tokenizer.json"))
+    return BPETokenizer.from_pretrained(tmp_path)
+
+
+def test_pieces_that_differ_only_in_the_middle_are_not_confused(peer, loaded):
+    pieces = [
+        "a" * at + letter + "a" * (size - at - 1)
+        for size in range(1, 70)
+        for at in range(size)
+        for letter in "ets"
+    ]
+    pieces += ["\0" * size for size in range(1, 20)]
+    assert loaded.encode_batch(pieces * 2) == [peer.encode(piece).ids for piece in pieces] * 2
+
+
+def test_a_full_memo_starts_again(peer, loaded, reviews):
+    rng = np.random.default_rng(0)
+    letters = rng.choice(list(b"qxzjkvw"), (30_000, 61)).astype(np.uint8)
+    letters[:, 0] = ord(" ")
+    noise = letters.tobytes().decode()
+    ids = loaded.encode(reviews[0] + noise + reviews[0])
+    assert loaded._encoder.memos[0][USED] < len(ids)  # so it has been emptied
+    assert loaded.decode(ids) == reviews[0] + noise + reviews[0]
+    assert loaded.encode(noise[-6100:] + reviews[1]) == peer.encode(noise[-6100:] + reviews[1]).ids
+
+
+def test_flat_arrays_and_threads_give_the_same_ids(peer, loaded, reviews):
+    texts = ["", *reviews, "", *awkward_texts(300), ""]  # several chunks
+    expected = [encoding.ids for encoding in peer.encode_batch(texts)]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(loaded.encode, texts)) == expected
+    ids, offsets = loaded.encode_flat(texts)
+    assert (ids.dtype, offsets.dtype, offsets[-1]) == (np.int32, np.int64, len(ids))
+    assert [ids[start:end].tolist() for start, end in pairwise(offsets)] == expected
+    assert [part.tolist() for part in loaded.encode_flat([])] == [[], [0]]
+
+
+def test_a_pickle_holds_nothing_of_the_texts_encoded(loaded, reviews):
+    before = pickle.dumps(loaded)
+    ids = loaded.encode(reviews[0])
+    assert pickle.dumps(loaded) == before
+    assert pickle.loads(before).encode(reviews[0]) == ids
 
 
 def test_other_tokenizers_and_damaged_files_are_refused(peer, tmp_path):

@@ -4,17 +4,27 @@
 
 # %% auto #0
 __all__ = ['NONE', 'BYTES', 'LEFT', 'RIGHT', 'FIRST', 'LAST', 'PLACE', 'NEXT', 'PAIR', 'BEFORE', 'AFTER', 'PIECE', 'NEVER',
-           'learn_merges', 'MergeTable', 'merge_table', 'apply_merges', 'expand']
+           'RANK', 'RESULT', 'Memo', 'SLOT_BITS', 'MEMO_SIZE', 'LONGEST', 'USED', 'SIZES', 'HEAD', 'TAIL', 'TOKENS',
+           'AHEAD', 'learn_merges', 'merge_table', 'new_memo', 'encode']
 
-# %% ../../nbs/api/kernels/bpe.ipynb #f5ce7497
+# %% ../../nbs/api/kernels/bpe.ipynb #892b5afe
 from heapq import heappop, heappush
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .scan import Ids, Offsets, Spans
+from .compiler import kernel, prefetch
+from textnb.kernels.scan import (
+    Bytes,
+    Ids,
+    Offsets,
+    Spans,
+    byte_kinds,
+    eight_bytes,
+    mix,
+    piece_spans,
+)
 
 # %% ../../nbs/api/kernels/bpe.ipynb #631a5e9a
 NONE = -1
@@ -116,89 +126,179 @@ def learn_merges(symbols: Ids, spans: Spans, weights: Offsets, limit: int) -> Id
                 listed += 1
     return merges
 
-# %% ../../nbs/api/kernels/bpe.ipynb #fe9607d8
+# %% ../../nbs/api/kernels/bpe.ipynb #1f31d7d8
 NEVER = 2**31 - 1  # the rank of a pair that does not merge
+RANK, RESULT = 2, 3  # after LEFT and RIGHT, in a row of the table
 
 
-class MergeTable(NamedTuple):
-    """Merges, arranged for looking up."""
-
-    starts: Offsets  # the rows from starts[t] to starts[t + 1] have token t on the left
-    rights: Ids  # by row
-    ranks: NDArray[np.intp]  # by row
-    results: Ids  # by rank
-
-
-def merge_table(merges: Ids, results: Ids, vocab_size: int) -> MergeTable:
-    """The table for the pairs `merges`, which merge into the tokens `results`."""
-    ranks = np.lexsort((merges[:, 1], merges[:, 0]))
-    starts = np.searchsorted(merges[ranks, 0], np.arange(vocab_size + 1))
-    return MergeTable(starts, merges[ranks, 1], ranks, results)
+@kernel
+def _row(table: Ids, left: int, right: int) -> int:
+    """The row that holds a pair, or the free one that would."""
+    row = np.int64(mix(np.uint64(left << 32 | right)) >> np.uint64(32)) & (len(table) - 1)
+    while table[row, RANK] != NEVER and (table[row, LEFT] != left or table[row, RIGHT] != right):
+        row = (row + 1) & (len(table) - 1)
+    return int(row)
 
 
-@njit(cache=True, nogil=True)
-def _rank(table: MergeTable, left: int, right: int) -> int:
-    row, rows = table.starts[left], table.starts[left + 1] - table.starts[left]
-    while rows > 1:
-        half = rows // 2
-        row += half * (table.rights[row + half] <= right)
-        rows -= half
-    return table.ranks[row] if rows and table.rights[row] == right else NEVER
+@kernel
+def _fill(table: Ids, merges: Ids) -> None:
+    for rank in range(len(merges) - 1, -1, -1):
+        left, right = np.int64(merges[rank, LEFT]), np.int64(merges[rank, RIGHT])
+        row = _row(table, left, right)
+        if table[row, RANK] == NEVER:  # of a pair that is listed twice, the later counts
+            table[row, LEFT], table[row, RIGHT] = left, right
+            table[row, RANK], table[row, RESULT] = rank, merges[rank, 2]
 
-# %% ../../nbs/api/kernels/bpe.ipynb #333bbb97
-@njit(cache=True, nogil=True)
-def apply_merges(symbols: Ids, spans: Spans, table: MergeTable) -> None:
-    """Merge the symbols of each span in place, and shorten the span to those that remain."""
-    longest = 0
-    for piece in range(len(spans)):
-        longest = max(longest, int(np.int64(spans[piece, 1] - spans[piece, 0])))
-    before, after, tree = _filled(longest + 1, 0), _filled(longest, 0), _filled(2 * longest, 0)
 
-    def entry(start: int, end: int, i: int) -> int:
+def merge_table(merges: Ids) -> Ids:
+    """The table for merges, each a row of a left token, a right one, and their result."""
+    table = np.full((1 << (2 * len(merges)).bit_length(), 4), NEVER, np.int32)
+    _fill(table, merges)
+    return table
+
+# %% ../../nbs/api/kernels/bpe.ipynb #5488f781
+@kernel
+def _merge(symbols: Ids, table: Ids, room: Offsets) -> int:
+    """Merge a piece's symbols in place, and say how many remain. `room` is (4, 2 * symbols)."""
+    before, after, results, tree, end = room[0], room[1], room[2], room[3], len(symbols)
+
+    def leaf(i: int) -> int:
         if after[i] >= end:
             return NEVER << 32
-        return _rank(table, symbols[start + i], symbols[start + after[i]]) << 32 | i
+        row = _row(table, np.int64(symbols[i]), np.int64(symbols[after[i]]))
+        results[i] = table[row, RESULT]
+        return table[row, RANK] << 32 | i
 
+    for i in range(end):
+        before[i], after[i] = i - 1, i + 1
+        tree[end + i] = leaf(i)
+    for node in range(end - 1, 0, -1):
+        tree[node] = min(tree[2 * node], tree[2 * node + 1])
+    while tree[1] >> 32 != NEVER:
+        i = tree[1] & 0xFFFFFFFF
+        gone = after[i]
+        symbols[i], after[i] = results[i], after[gone]
+        before[after[i]], after[gone] = i, end
+        for place in (before[i], i, gone):
+            if place != NONE:
+                above, lowest = np.uint64(end + place), leaf(place)
+                while above:  # unsigned, which spares a test for negative indices
+                    tree[above] = lowest
+                    lowest = min(lowest, tree[above ^ np.uint64(1)])
+                    above >>= np.uint64(1)
+    kept = i = 0
+    while i < end:
+        symbols[kept] = symbols[i]
+        kept, i = kept + 1, after[i]
+    return kept
+
+# %% ../../nbs/api/kernels/bpe.ipynb #3c310485
+Memo = NDArray[np.uint64]
+SLOT_BITS, MEMO_SIZE, LONGEST = 19, 3 * 2**19, 64  # a piece of more bytes seldom comes again
+USED = 2**SLOT_BITS // 2  # the word after the slots, of half a word each, counts those in entries
+# An entry: its numbers of tokens and bytes, its first and last eight bytes, its tokens, its middle.
+SIZES, HEAD, TAIL, TOKENS = range(4)
+
+
+def new_memo() -> Memo:
+    return np.zeros(MEMO_SIZE, np.uint64)
+
+
+@kernel
+def _ends(data: Bytes, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+    return eight_bytes(data, start, end), eight_bytes(data, max(start, end - 8), end)
+
+
+@kernel
+def _note(memo: Memo, data: Bytes, start: int, end: int, ids: Ids) -> int:
+    """Write a piece's entry, and give its place, counted from `USED`."""
+    if USED + np.int64(memo[USED]) + 4 * LONGEST > len(memo):
+        for i in range(USED + 1):
+            memo[i] = 0
+    place = np.int64(memo[USED]) + 1
+    entry, middle = memo[USED + place :], max((end - start - 9) >> 3, 0)
+    entry[SIZES] = len(ids) << 32 | end - start
+    entry[HEAD], entry[TAIL] = _ends(data, start, end)
+    for i in range(len(ids)):
+        entry[TOKENS + i] = ids[i]
+    for word in range(middle):
+        entry[TOKENS + len(ids) + word] = eight_bytes(data, start + 8 + 8 * word, end)
+    memo[USED] = place - 1 + TOKENS + len(ids) + middle
+    return int(place)
+
+
+@kernel(forceinline=True)
+def _recall(memo: Memo, place: np.uint32, data: Bytes, start: int, end: int) -> int:
+    """The number of tokens in the entry at `place` if it is this piece's, or else 0."""
+    at, (head, tail) = USED + np.int64(place), _ends(data, start, end)
+    length, count = np.int64(memo[at + SIZES]) & 0xFFFFFFFF, np.int64(memo[at + SIZES]) >> 32
+    if (length != end - start) | (memo[at + HEAD] != head) | (memo[at + TAIL] != tail):
+        return 0
+    for word in range((length - 9) >> 3):
+        if memo[at + TOKENS + count + word] != eight_bytes(data, start + 8 + 8 * word, end):
+            return 0
+    return int(count)
+
+# %% ../../nbs/api/kernels/bpe.ipynb #cc8eb9e1
+AHEAD = 8
+
+
+@kernel
+def _encode_pieces(
+    data: Bytes,
+    spans: Spans,
+    homes: NDArray[np.uint32],
+    byte_ids: Ids,
+    table: Ids,
+    memo: Memo,
+    room: Offsets,
+    ids: Ids,
+) -> int:
+    """Write the pieces' tokens in `ids`, and say how many they are. `homes` holds their slots."""
+    slots, size = memo.view(np.uint32), 0
     for piece in range(len(spans)):
-        start = int(np.int64(spans[piece, 0]))
-        end = int(np.int64(spans[piece, 1])) - start
-        for i in range(end):
-            before[i], after[i] = i - 1, i + 1
-            tree[end + i] = entry(start, end, i)
-        for node in range(end - 1, 0, -1):
-            tree[node] = min(tree[2 * node], tree[2 * node + 1])
-        while tree[1] >> 32 != NEVER:
-            i = tree[1] & 0xFFFFFFFF
-            gone = after[i]
-            symbols[start + i], after[i] = table.results[tree[1] >> 32], after[gone]
-            before[after[i]], after[gone] = i, end
-            for place in (before[i], i, gone):
-                if place != NONE:
-                    above, lowest = np.uint64(end + place), entry(start, end, place)
-                    while above:  # unsigned, which spares a test for negative indices
-                        tree[above] = lowest
-                        lowest = min(lowest, tree[above ^ np.uint64(1)])
-                        above >>= np.uint64(1)
-        kept = i = 0
-        while i < end:
-            symbols[start + kept] = symbols[start + i]
-            kept, i = kept + 1, after[i]
-        spans[piece, 1] = spans[piece, 0] + kept
+        prefetch(slots, homes[piece + 2 * AHEAD])
+        prefetch(memo, USED + slots[homes[piece + AHEAD]])
+        start, end, slot = np.int64(spans[piece, 0]), np.int64(spans[piece, 1]), homes[piece]
+        count = _recall(memo, slots[slot], data, start, end)
+        if not count and slots[slot]:
+            slot ^= np.uint32(1)
+            count = _recall(memo, slots[slot], data, start, end)
+        if count:
+            tokens = USED + np.int64(slots[slot]) + TOKENS
+            for i in range(3):  # enough for most, and quicker than asking how many
+                ids[np.uint64(size + i)] = memo[tokens + i]
+            for i in range(3, count):
+                ids[size + i] = memo[tokens + i]
+        else:
+            for i in range(end - start):
+                ids[size + i] = byte_ids[data[start + i]]
+            count = _merge(ids[size : size + end - start], table, room)
+            if end - start <= LONGEST:
+                slots[slot] = _note(memo, data, start, end, ids[size : size + count])
+        size += count
+    return size
 
-# %% ../../nbs/api/kernels/bpe.ipynb #81d1cbac
+# %% ../../nbs/api/kernels/bpe.ipynb #05baadf4
 @njit(cache=True, nogil=True)
-def expand(symbols: Ids, spans: Spans, pieces: Ids, offsets: Offsets) -> tuple[Ids, Offsets]:
-    """The symbols of all the `pieces` in turn, and `offsets` counted in symbols."""
-    moved = _filled(len(offsets), 0)
-    size = 0
-    for text in range(len(offsets) - 1):
-        for piece in pieces[offsets[text] : offsets[text + 1]]:
-            size += int(np.int64(spans[piece, 1] - spans[piece, 0]))
-        moved[text + 1] = size
-    ids = np.empty(size, np.int32)
-    size = 0
-    for piece in pieces:
-        for i in range(spans[piece, 0], spans[piece, 1]):
-            ids[size] = symbols[i]
-            size += 1
-    return ids, moved
+def encode(
+    joined: bytearray, bounds: Offsets, kinds: Bytes, byte_ids: Ids, table: Ids, memo: Memo
+) -> Ids:
+    """The ids of the texts in `joined`. Their `bounds` in bytes are changed to bounds in ids."""
+    data = np.frombuffer(joined, np.uint8)
+    spans, offsets = piece_spans(data, byte_kinds(data, kinds), bounds)
+    homes, longest = np.empty(len(spans) + 2 * AHEAD, np.uint32), 0
+    for piece in range(len(spans)):
+        start, end = np.int64(spans[piece, 0]), np.int64(spans[piece, 1])
+        head, tail = _ends(data, start, end)
+        homes[piece] = mix(mix(head) + tail + np.uint64(end - start)) >> np.uint64(64 - SLOT_BITS)
+        longest = max(longest, end - start)
+    for piece in range(len(spans), len(homes)):
+        homes[piece] = 0
+    ids, room = np.empty(len(data), np.int32), np.empty((4, 2 * longest), np.int64)
+    for text in range(len(bounds) - 1):
+        first, last, done = offsets[text], offsets[text + 1], bounds[text]
+        bounds[text + 1] = done + _encode_pieces(
+            data, spans[first:last], homes[first:], byte_ids, table, memo, room, ids[done:]
+        )
+    return ids[: bounds[-1]]

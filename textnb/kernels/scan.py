@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Bytes', 'Ids', 'Offsets', 'Spans', 'OTHER', 'SPACE', 'NUMBER', 'FLAG', 'JOINABLE', 'LETTER', 'MARK', 'JOINER',
-           'APOSTROPHE', 'BLANK', 'PADDING', 'byte_kinds', 'word_spans', 'piece_spans', 'number_spans', 'pack']
+           'APOSTROPHE', 'BLANK', 'PADDING', 'UNSURE', 'byte_kinds', 'word_spans', 'piece_spans', 'eight_bytes', 'mix',
+           'number_spans', 'pack']
 
 # %% ../../nbs/api/kernels/scan.ipynb #a8e0db82
 import numpy as np
@@ -78,7 +79,23 @@ def word_spans(data: Bytes, kinds: Bytes, bounds: Offsets) -> tuple[Spans, Offse
         offsets[text + 1] = found
     return spans[:found], offsets
 
-# %% ../../nbs/api/kernels/scan.ipynb #c60c638b
+# %% ../../nbs/api/kernels/scan.ipynb #9dc16cff
+UNSURE = 2  # where 1 starts a piece, and 0 does not
+
+
+@njit(cache=True, nogil=True)
+def _mark_starts(data: Bytes, kinds: Bytes, starts: Bytes) -> None:
+    """Mark the bytes of one text."""
+    for i in range(len(data) - 1):
+        changes = (kinds[i + 1] != kinds[i]) & (data[i] != BLANK)  # a blank joins the run after it
+        starts[i + 1] = np.uint8(changes) + np.uint8(changes & (data[i + 1] == APOSTROPHE))
+    if len(data):
+        starts[0] = UNSURE if data[0] == APOSTROPHE else 1
+    for i in range(len(data) - 1):
+        last = (kinds[i] == SPACE) & (kinds[i + 1] != SPACE)  # a run of spaces gives up its last
+        starts[i] |= np.uint8(last) + np.uint8(last & (data[i] >= 0x80))
+
+# %% ../../nbs/api/kernels/scan.ipynb #2777d873
 @njit(cache=True, nogil=True)
 def _contraction_length(first: int, second: int) -> int:
     """How many of the two bytes after an apostrophe spell s, t, m, d, re, ve or ll."""
@@ -90,36 +107,34 @@ def _contraction_length(first: int, second: int) -> int:
 @njit(cache=True, nogil=True)
 def piece_spans(data: Bytes, kinds: Bytes, bounds: Offsets) -> tuple[Spans, Offsets]:
     """The spans of all of GPT-2's pieces, and the number of pieces before each text."""
-    spans = np.empty((len(data), 2), np.uint32)
-    offsets = np.zeros(len(bounds), np.int64)
-    found = 0
+    spans, starts = np.empty((len(data), 2), np.uint32), np.empty(len(data), np.uint8)
+    offsets = np.empty(len(bounds), np.int64)
+    offsets[0] = found = 0
     for text in range(len(bounds) - 1):
-        i, end = max(bounds[text], 0), bounds[text + 1]
-        while i < end:
-            start = i
-            letters = _contraction_length(data[i + 1], data[i + 2]) if data[i] == APOSTROPHE else 0
-            if letters and i + letters < end:
-                i += 1 + max(letters, 0)
-            else:
-                if data[i] == BLANK and i + 1 < end:
-                    i += 1  # a blank joins the run after it
-                kind = kinds[i]
-                while i < end and kinds[i] == kind:
-                    i += 1
-                if kind == SPACE and i < end:  # a run of spaces gives up its last character
-                    last = i - 1
-                    while _continues(data[last]):
-                        last -= 1
-                    if last > start:
-                        i = max(last, 0)
-            spans[found, 0], spans[found, 1] = start, i
-            found += 1
+        first, end = max(bounds[text], 0), bounds[text + 1]
+        _mark_starts(data[first:end], kinds[first:end], starts[first:end])
+        for i in range(first, end):
+            row, mark = np.uint64(found), starts[np.uint64(i)]
+            spans[row, 0] = i  # written over, unless a piece starts here
+            if mark == UNSURE and data[i] == APOSTROPHE:
+                mark, letters = 1, _contraction_length(data[i + 1], data[i + 2])
+                if letters and i + letters < end:
+                    starts[i + 1] = 0
+                    starts[i + 1 + letters] = starts[i + 1 + letters] or 1
+            elif mark == UNSURE:
+                while _continues(data[spans[row, 0]]):
+                    spans[row, 0] -= 1
+                mark = int(not starts[spans[row, 0]])
+            found += mark
         offsets[text + 1] = found
+    spans[found, 0] = bounds[-1]
+    for piece in range(found):
+        spans[piece, 1] = spans[piece + 1, 0]
     return spans[:found], offsets
 
-# %% ../../nbs/api/kernels/scan.ipynb #cea4c836
+# %% ../../nbs/api/kernels/scan.ipynb #7f36d267
 @njit(cache=True, nogil=True)
-def _eight_bytes(data: Bytes, start: int, end: int) -> np.uint64:
+def eight_bytes(data: Bytes, start: int, end: int) -> np.uint64:
     """The bytes from `start` to `end`, or the first eight of them, as one number."""
     number = np.uint64(0)
     for i in range(8):  # compiles to a single load
@@ -128,7 +143,7 @@ def _eight_bytes(data: Bytes, start: int, end: int) -> np.uint64:
 
 
 @njit(cache=True, nogil=True)
-def _mix(number: np.uint64) -> np.uint64:
+def mix(number: np.uint64) -> np.uint64:
     return (number ^ number >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -145,10 +160,10 @@ def number_spans(data: Bytes, spans: Spans) -> tuple[Ids, Spans]:
     distinct = 0
     for n in range(len(spans)):
         start, end = np.int64(spans[n, 0]), np.int64(spans[n, 1])
-        head = _eight_bytes(data, start, end)
-        code = _mix(head)
+        head = eight_bytes(data, start, end)
+        code = mix(head)
         for i in range(start + 8, end, 8):
-            code = _mix(code + _eight_bytes(data, i, end))
+            code = mix(code + eight_bytes(data, i, end))
         slot = np.int64(code >> np.uint64(64 - bits))
         while slots[slot]:
             known = slots[slot] - 1

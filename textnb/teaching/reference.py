@@ -51,8 +51,8 @@ def description(thing: Any) -> str:
     text = _ARGUMENTS.sub(item, _STRING.sub(r"`\g<0>`", docstring))
     return re.sub(r"^([^-\s].*\n)- ", r"\1\n- ", text, flags=re.MULTILINE)  # a gap opens a list
 
-# %% ../../nbs/api/teaching/reference.ipynb #cd2b4a49
-_INTERNAL = {"scan", "from_scan", "encode_scan", "fit_scan", "encode_flat", "restrict", "lengths"}
+# %% ../../nbs/api/teaching/reference.ipynb #2d726f7e
+_INTERNAL = {"scan", "from_scan", "encode_scan", "fit_scan", "restrict", "lengths"}
 
 
 def members(thing: Any) -> dict[str, Any]:

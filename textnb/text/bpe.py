@@ -5,27 +5,29 @@
 # %% auto #0
 __all__ = ['MAX_TRAINING_BYTES', 'BPETokenizer']
 
-# %% ../../nbs/api/text/bpe.ipynb #933466dd
+# %% ../../nbs/api/text/bpe.ipynb #b48ae58e
 import re
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
 
 from ..base.checks import check_count
 from ..hub.bpe_files import Added, read_bpe
 from ..hub.names import Model
-from ..kernels.bpe import BYTES, apply_merges, expand, learn_merges, merge_table
+from ..kernels.bpe import BYTES, Memo, encode, learn_merges, merge_table, new_memo
 from ..kernels.scan import LETTER, NUMBER, SPACE, Ids, Offsets, piece_spans
 from ..kernels.threads import map_on_threads
-from .inputs import as_texts, in_order
-from .scan import Rule, scan_bytes
+from .inputs import as_text, as_texts, in_order
+from .scan import Rule, as_bytes, chunks, scan_bytes
 from .tokenizers import Tokenizer
 
-# %% ../../nbs/api/text/bpe.ipynb #95f9b8db
+# %% ../../nbs/api/text/bpe.ipynb #9fd219ca
 _PIECES = Rule(str, ((SPACE, r"\s"), (LETTER, r"\p{L}"), (NUMBER, r"\p{N}")), piece_spans)
-_PIECES_A_TASK = 10_000
 MAX_TRAINING_BYTES = 2**29  # in a corpus's distinct pieces; keeps the kernel's indices in 32 bits
 
 
@@ -78,7 +80,48 @@ def _encode_around(
     inserted = np.array(firsts) - np.arange(len(firsts))  # the added tokens before each text
     return np.insert(ids, offsets[places], found), offsets[firsts] + inserted
 
-# %% ../../nbs/api/text/bpe.ipynb #194f8175
+# %% ../../nbs/api/text/bpe.ipynb #9c420582
+_CHUNK, _MEMOS = 2**17, 4  # characters; the most memos that are kept between calls
+
+
+class _Encoder:
+    """`byte_ids` holds the id of each byte, and `merges` each pair with its result."""
+
+    def __init__(self, byte_ids: list[int], merges: list[tuple[int, int, int]]) -> None:
+        self.byte_ids, self.merges = np.array(byte_ids, np.int32), np.array(merges, np.int32)
+        self.memos: deque[Memo] = deque(maxlen=_MEMOS)
+
+    @cached_property
+    def table(self) -> Ids:
+        return merge_table(self.merges.reshape(-1, 3))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out the table, and the memos, which hold pieces of the user's texts."""
+        return type(self), (self.byte_ids, self.merges)
+
+    def chunk(self, texts: Sequence[str]) -> tuple[Ids, Offsets]:
+        joined, bounds, kinds = as_bytes(texts, _PIECES)
+        try:
+            memo = self.memos.pop()
+        except IndexError:
+            memo = new_memo()
+        ids = encode(joined, bounds, kinds, self.byte_ids, self.table, memo)
+        self.memos.append(memo)
+        return ids, bounds
+
+    def corpus(self, texts: list[str]) -> tuple[Ids, Offsets]:
+        def trimmed(chunk: Sequence[str]) -> tuple[Ids, Offsets]:
+            ids, offsets = self.chunk(chunk)
+            return ids.copy(), offsets  # they are the start of a longer array
+
+        parts = map_on_threads(trimmed, chunks(texts, _CHUNK))
+        if len(parts) == 1:
+            return parts[0]
+        ids, offsets = zip(*parts)
+        ends = [own[1:] + n for own, n in zip(offsets, accumulate(map(len, ids), initial=0))]
+        return np.concatenate(ids), np.concatenate([offsets[0][:1], *ends])
+
+# %% ../../nbs/api/text/bpe.ipynb #e1417047
 class BPETokenizer(Tokenizer):
     """Byte-level byte-pair encoding. No token is unknown, and no id is kept for padding.
 
@@ -103,14 +146,14 @@ class BPETokenizer(Tokenizer):
         self.end_id = index.get(b"<|endoftext|>") if end_id is None else end_id
         self.added = list(added)
         try:
-            self._byte_ids = np.array([index[bytes([byte])] for byte in range(BYTES)], np.int32)
-            results = [index[vocabulary[left] + vocabulary[right]] for left, right in merges]
+            self._encoder = _Encoder(
+                [index[bytes([byte])] for byte in range(BYTES)],
+                [(a, b, index[vocabulary[a] + vocabulary[b]]) for a, b in merges],
+            )
         except KeyError as error:
             raise ValueError(
                 f"vocabulary must hold every byte and every merge's result, but lacks {error}."
             ) from None
-        pairs = np.array(merges, np.int32).reshape(-1, 2)
-        self._table = merge_table(pairs, np.array(results, np.int32), len(vocabulary))
 
     @classmethod
     def train(cls, texts: Iterable[str], vocab_size: int = 8000) -> Self:
@@ -137,15 +180,13 @@ class BPETokenizer(Tokenizer):
         """
         return cls(*read_bpe(model))
 
-    def encode_flat(self, texts: Iterable[str]) -> tuple[Ids, Offsets]:
-        return _encode_around(as_texts(texts), self.added, self.vocabulary, self._encode_plain)
+    def encode(self, text: str) -> list[int]:
+        if self.added:
+            return super().encode(text)
+        return self._encoder.chunk((as_text(text),))[0].tolist()
 
-    def _encode_plain(self, texts: list[str]) -> tuple[Ids, Offsets]:
-        data, spans, pieces, offsets = scan_bytes(texts, _PIECES)
-        symbols = self._byte_ids.take(data)
-        tasks = [spans[n : n + _PIECES_A_TASK] for n in range(0, len(spans), _PIECES_A_TASK)]
-        map_on_threads(lambda task: apply_merges(symbols, task, self._table), tasks)
-        return expand(symbols, spans, pieces, offsets)
+    def encode_flat(self, texts: Iterable[str]) -> tuple[Ids, Offsets]:
+        return _encode_around(as_texts(texts), self.added, self.vocabulary, self._encoder.corpus)
 
     @property
     def _spellings(self) -> list[bytes]:

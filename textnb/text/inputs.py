@@ -31,9 +31,8 @@ def in_order(texts: Iterable[Any]) -> Iterable[Any]:
     """The texts as they are, but sorted if they have no order of their own."""
     return sorted(texts, key=repr) if _is_unordered(texts) else texts
 
-# %% ../../nbs/api/text/inputs.ipynb #a2adf188
-def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
-    """A list of the strings in a list, Series, array or generator. Errors call it `name`."""
+# %% ../../nbs/api/text/inputs.ipynb #d03e751c
+def _check_column(texts: object, name: str) -> None:
     kind = type(texts).__name__
     if isinstance(texts, str | bytes):
         raise TypeError(f"{name} must be a collection of texts, not one string. Pass [text].")
@@ -49,6 +48,12 @@ def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
             f"{name} must be a list, Series, array or generator of strings, not {kind}."
         )
     check_ordered(texts, name)
+
+
+def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
+    """A list of the strings in a list, Series, array or generator. Errors call it `name`."""
+    if type(texts) is not list:  # the checks take longer than one short text does
+        _check_column(texts, name)
     rows: list[Any] = texts.tolist() if hasattr(texts, "tolist") else list(texts)
     for row, text in enumerate(rows):
         if not isinstance(text, str):

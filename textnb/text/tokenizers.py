@@ -38,7 +38,7 @@ def _spell(ids: Iterable[int], spellings: list[bytes]) -> bytes:
             )
     return b"".join(map(spellings.__getitem__, checked))
 
-# %% ../../nbs/api/text/tokenizers.ipynb #b6052a04
+# %% ../../nbs/api/text/tokenizers.ipynb #702440ef
 class Tokenizer(Saveable, ABC):
     """The methods that `CharTokenizer`, `WordTokenizer` and `BPETokenizer` share."""
 
@@ -46,7 +46,10 @@ class Tokenizer(Saveable, ABC):
 
     @abstractmethod
     def encode_flat(self, texts: Iterable[str]) -> tuple[Ids, Offsets]:
-        """All the texts' ids in one array: text `t` is `ids[offsets[t]:offsets[t + 1]]`."""
+        """The ids of a whole corpus as two arrays, `ids` and `offsets`, of int32 and int64.
+
+        Text `t` is `ids[offsets[t]:offsets[t + 1]]`. That is quicker than `encode_batch`.
+        """
 
     @property
     @abstractmethod
