@@ -150,7 +150,7 @@ Lexicon.near = near
 @pytest.mark.parametrize(
     ("number", "question", "test", "design"),
     [
-        (1, 6, "a_gene_is_encoded_in_time", REPLACING),
+        (1, 6, "a_long_piece_is_encoded_in_time", REPLACING),
         (2, 6, "large_features", ADAM),
         (2, 6, "small_features_and_a_weak_penalty", ADAM),
         (3, 6, "up_to_one_slip", BY_SEARCH),

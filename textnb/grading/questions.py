@@ -25,7 +25,7 @@ import numpy as np
 from ..display.views import View, code, paragraph, stack
 from .borrowing import Rules, watching
 
-# %% ../../nbs/api/grading/questions.ipynb #f1b9d17f
+# %% ../../nbs/api/grading/questions.ipynb #3770ca6c
 Check = Callable[..., str | None]
 Status = Literal["passed", "failed", "not attempted", "borrowed"]
 UNDER_GRADER = "__grading__"  # a name in the notebook while it is being graded
@@ -54,14 +54,14 @@ def seed_everything(seed: int) -> None:
 
 def explained(error: BaseException, is_students: Callable[[FrameType], bool]) -> str:
     """What went wrong, and the student's line that led to it if there is one."""
-    where = ""
+    where = line = ""
     for frame, number in traceback.walk_tb(error.__traceback__):
+        line = linecache.getline(frame.f_code.co_filename, number).strip()
         if is_students(frame):
-            line = linecache.getline(frame.f_code.co_filename, number).strip()
             where = f"\nin {frame.f_code.co_name}: {line[:200]}"
     kind = "" if isinstance(error, AssertionError) and not where else f"{type(error).__name__}: "
     words = textwrap.fill(f"{kind}{error}"[:600], 100)
-    return (words or "This does not hold.") + where
+    return (words or line or "This does not hold.") + where
 
 # %% ../../nbs/api/grading/questions.ipynb #797b5905
 _TEST_CELLS: set[str] = set()

@@ -86,7 +86,7 @@ def _notebooks(path: Path) -> Iterator[list[Cell]]:
                     with archive.open(entry) as packed, suppress(*_UNREADABLE):
                         yield _cells(entry.filename, packed.read(_LARGEST + 1))
 
-# %% ../../nbs/api/grading/submissions.ipynb #59bf6ced
+# %% ../../nbs/api/grading/submissions.ipynb #41eb1f67
 @dataclass
 class Submission:
     """One student's work. `cells` is None if none of their files could be read."""
@@ -104,7 +104,7 @@ def _chosen(student: str, files: list[Path], folder: Path, master: Master) -> Su
     def fit(cells: list[Cell]) -> tuple[bool, bool]:
         prose = "\n".join(cell["source"] for cell in cells)
         worked_on = any(cell["source"] not in handed_out for cell in cells)
-        return any(heading in prose for heading in headings), worked_on
+        return 2 * sum(heading in prose for heading in headings) > len(headings), worked_on
 
     names = [_text(file.relative_to(folder).as_posix()) for file in files]
     found = [(name, cells) for name, file in zip(names, files) for cells in _notebooks(file)]
@@ -113,7 +113,7 @@ def _chosen(student: str, files: list[Path], folder: Path, master: Master) -> Su
     name, cells = max(reversed(found), key=lambda pair: fit(pair[1]))
     unused = [other for other in names if other != name and ".ipynb" in other]
     notes = [f"not graded: {', '.join(unused)}"] * bool(unused)
-    notes += ["it has none of this assignment's headings"] * (not fit(cells)[0])
+    notes += ["it lacks this assignment's headings"] * (not fit(cells)[0])
     return Submission(student, name, cells, notes)
 
 
