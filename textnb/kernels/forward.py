@@ -6,7 +6,7 @@
 __all__ = ['Ints', 'NORM', 'LAST_NORM', 'ACTIVATE', 'REMEMBER', 'ATTEND', 'PRODUCT', 'HEAD', 'Design', 'Pass', 'new_cache',
            'capacity_of', 'larger_cache', 'forward']
 
-# %% ../../nbs/api/kernels/forward.ipynb #e0877e56
+# %% ../../nbs/api/kernels/forward.ipynb #1b179935
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .compiler import kernel
 from .layers import activate, add_and_normalize, attend, remember, rotate
-from .products import PANEL, Floats, multiply
+from .products import PANEL, Floats, multiply_panels
 from .tasks import Counters, finish_task, take_task
 
 # %% ../../nbs/api/kernels/forward.ipynb #641c4789
@@ -117,7 +117,7 @@ def _attention_step(design: Design, job: Pass, kind: int, layer: int, part: int)
                 rotate(key[:d1], turns)
             remember(key, key[kv_heads * d1 :], position + row - first, keys, values)
 
-# %% ../../nbs/api/kernels/forward.ipynb #50a26076
+# %% ../../nbs/api/kernels/forward.ipynb #d4f60ea4
 @kernel
 def _token_step(design: Design, job: Pass, kind: int, norm: int, part: int) -> None:
     """A share of a norm or an activation, by token."""
@@ -143,10 +143,9 @@ def forward(design: Design, weights: NDArray[Any], job: Pass, counters: Counters
         kind, number, inputs, panels = step[0], step[1], step[2], step[3]
         if kind >= PRODUCT:
             out = job.scores if kind == HEAD else job.y
-            for p in range(panels * part // parts, panels * (part + 1) // parts):
-                panel = weights[step[4] + p * inputs : step[4] + (p + 1) * inputs]
-                affine = design.outputs[number + p]
-                multiply(job.x[: len(out)], panel, affine[0], affine[1], out[:, p * PANEL :])
+            first, last = panels * part // parts, panels * (part + 1) // parts
+            x, affine = job.x[: len(out), :inputs], design.outputs[number:]
+            multiply_panels(x, weights[step[4] :], affine, first, last, out)
         elif kind >= REMEMBER:
             _attention_step(design, job, kind, number, part)
         else:
