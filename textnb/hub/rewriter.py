@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['end_tokens', 'search', 'check_window', 'Rewriter', 'target_ids', 'fine_tune']
 
-# %% ../../nbs/api/hub/rewriter.ipynb #b7356931
+# %% ../../nbs/api/hub/rewriter.ipynb #5b7073ae
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,14 +18,16 @@ from torch import Tensor
 
 from ..base.checks import check_count
 from ..decoding.sampling import Written, without_loop
+from .beams import is_plain_t5, t5_search
 from .files import read_config
 from .loading import TOKENIZER_LOCK, load_pretrained, tokenize
 from .names import Model
 from .unknown import hide, lacking, reveal
 from ..training import Batches, History, bucket, device_of, pad, train
 
-# %% ../../nbs/api/hub/rewriter.ipynb #ad1042dc
+# %% ../../nbs/api/hub/rewriter.ipynb #fe0ee1d9
 _ROWS, _TOKENS = 64, 4096  # the most in one batch, beams included
+_T5_ROWS = 192  # its beams share what they can, and its finished sentences cost nothing
 
 
 def end_tokens(network: Any) -> list[int]:
@@ -37,11 +39,17 @@ def end_tokens(network: Any) -> list[int]:
 def search(network: Any, x: list[list[int]], limits: list[int], **settings: Any) -> list[list[int]]:
     """The ids that `network` writes for each row of `x`, up to that row's limit."""
     beams, ends, y = settings["num_beams"], end_tokens(network), {}
-    for rows in bucket([len(ids) for ids in x], max(_ROWS // beams, 1), _TOKENS // beams):
+    is_t5, lengths = is_plain_t5(network, settings), [len(ids) for ids in x]
+    sizes = (_T5_ROWS // beams, _TOKENS // 2) if is_t5 else (_ROWS // beams, _TOKENS // beams)
+    for rows in bucket(lengths, max(sizes[0], 1), sizes[1]):
         ids, mask = (part.to(device_of(network)) for part in pad([x[row] for row in rows]))
-        most = max(limits[row] for row in rows) + 1  # some models force an end at the last step
-        found = network.generate(ids, attention_mask=mask.long(), max_new_tokens=most, **settings)
-        for row, written in zip(rows, found[:, 1:].tolist()):
+        most = torch.tensor([limits[row] for row in rows]) + 1  # some force an end at the last step
+        if is_t5:
+            found = t5_search(network, ids, mask, most, beams, settings["length_penalty"])
+        else:
+            given = {"attention_mask": mask.long(), "max_new_tokens": int(most.max())}
+            found = network.generate(ids, **given, **settings)[:, 1:].tolist()
+        for row, written in zip(rows, found):
             y[row] = list(takewhile(lambda i: i not in ends, written))[: limits[row]]
     return [y[row] for row in range(len(x))]
 
