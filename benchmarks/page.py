@@ -24,6 +24,7 @@ TITLES = {
     "calibration": "Probabilities",
     "pretrained": "Pretrained encoders",
     "translation": "Translation",
+    "t5": "Translating with t5-small",
     "summaries": "Summaries",
     "interfaces": "Every function",
     "scale": "Ten times the size",
