@@ -9,6 +9,7 @@ import pandas as pd
 import textnb
 from benchmarks.harness import Cost, growth, in_new_process, measured, report
 from benchmarks.texts import rotated
+from textnb.commands.predicting import predict
 
 METHOD = (
     "Each job runs in a new process, on an input and on one ten times as large: the 25,000 IMDb "
@@ -26,6 +27,10 @@ def document(copies: int) -> list[str]:
     return [" ".join(reviews(2)["text"])[: copies * 5_000_000]]
 
 
+def write_reviews(copies: int, path: Path) -> None:
+    reviews(copies).to_csv(path)
+
+
 def prepare(name: str, copies: int, folder: Path) -> Callable[[], object]:
     """The job, with its input made and its kernels loaded."""
     few = textnb.load_corpus("imdb").head(100)
@@ -37,6 +42,12 @@ def prepare(name: str, copies: int, folder: Path) -> Callable[[], object]:
         if name.endswith("cnn"):
             model = textnb.TextClassifier("cnn", epochs=1).fit(few["text"], few["label"])
         return lambda: (tokenizer.encode_flat if name.endswith("BPE") else model.predict)(text)
+    if "textnb predict" in name:
+        # Written elsewhere, or the job would reuse the memory that the reviews had taken.
+        in_new_process(write_reviews, copies, folder / "reviews.csv")
+        model.predict(["warm wrods"])
+        model.save(folder / "model")
+        return lambda: predict(folder / "model", folder / "reviews.csv", folder / "labelled.csv")
     data = reviews(copies)
     if name.endswith("CSV"):
         data.to_csv(folder / "reviews.csv")
@@ -63,6 +74,7 @@ JOBS = [
     "reviews: train BPE",
     "reviews: encode with BPE",
     "reviews: fit the default classifier",
+    "reviews: textnb predict, from CSV to CSV",
     "one document: encode with BPE",
     "one document: classify with ngram",
     "one document: classify with cnn",

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tracemalloc
+from contextlib import redirect_stdout
 from datetime import date
 from pathlib import Path
 
@@ -244,6 +245,21 @@ def test_bad_input_gets_one_line_and_changes_nothing(run, model, words, message)
     status, printed, (line,) = run(*(model if word == "M" else word for word in words.split()))
     assert (status, printed, files()) == (1, "", before) and not Path("m").exists()
     assert message in line
+
+
+def test_standard_output_is_not_added_to_the_input(run, model):
+    with Path(write("a.csv", "text\nlate\n")).open("a", encoding="utf-8") as file:
+        with redirect_stdout(file):
+            assert run("predict", model, "a.csv")[0] == 1
+    assert files() == {"a.csv": b"text\nlate\n"}
+
+
+def test_train_says_when_a_model_has_learned_nothing_or_ignores_a_rare_class(run):
+    texts = [f"ticket {n}" for n in range(300)]
+    for every, verdict in [(2, "not clearly better"), (10, "--class-weight balanced")]:
+        labels = [n % every == 0 for n in range(300)]
+        pd.DataFrame({"text": texts, "label": labels}).to_csv("a.csv")
+        assert verdict in run("train", "a.csv", "m", "--model", "bow")[1]
 
 
 def test_help_loads_nothing_heavy():

@@ -5,10 +5,13 @@
 # %% auto #0
 __all__ = ['PIECE', 'predict']
 
-# %% ../../nbs/api/commands/predicting.ipynb #c9f2463b
+# %% ../../nbs/api/commands/predicting.ipynb #f77afeaf
+import os
 import re
+import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -72,8 +75,13 @@ def _answers(classifier: TextClassifier, texts: list[str], separator: str | None
         return [lists, chances]
     return [[separator.join(map(str, cell)) for cell in cells] for cells in (lists, chances)]
 
-# %% ../../nbs/api/commands/predicting.ipynb #5323d28f
-def _check_output(out: Path, source: Path) -> None:
+# %% ../../nbs/api/commands/predicting.ipynb #6203ce7f
+def _check_output(out: Path | None, source: Path) -> None:
+    if out is None:
+        with suppress(OSError):  # standard output need not be a file
+            if os.path.samestat(os.fstat(sys.stdout.fileno()), source.stat()):
+                raise ValueError(f"The output is sent to the input, {source}. Use another name.")
+        return
     if out.suffix.lower() not in (".csv", ".jsonl") or (out.exists() and not out.is_file()):
         raise ValueError(f"The output must be a file that ends in .csv or .jsonl, not {out}.")
     if out.resolve().is_relative_to(source.resolve()) or (out.exists() and out.samefile(source)):
@@ -95,7 +103,7 @@ def _classifier(folder: Path, separator: str | None) -> TextClassifier:
                 )
     return model
 
-# %% ../../nbs/api/commands/predicting.ipynb #c08eb984
+# %% ../../nbs/api/commands/predicting.ipynb #b0d64c42
 def predict(
     folder: Path,
     path: Path,
@@ -106,8 +114,7 @@ def predict(
 ) -> None:
     """Label the rows of `path` with the model in `folder`, into `out` or standard output."""
     source = existing(path)
-    if out is not None:
-        _check_output(out, source)
+    _check_output(out, source)
     is_csv = out is None or out.suffix.lower() == ".csv"
     separator = label_separator if is_csv else None
     classifier = _classifier(folder, separator)

@@ -37,7 +37,7 @@ def _labelled(path: Path, reading: dict[str, Any]) -> pd.DataFrame:
             break
     return rows
 
-# %% ../../nbs/api/commands/training.ipynb #89c4d3b2
+# %% ../../nbs/api/commands/training.ipynb #580ccde4
 _COLUMNS = {"accuracy": "accuracy", "macro_f1": "macro-F1", "micro_f1": "micro-F1"}
 
 
@@ -51,7 +51,7 @@ def _report(results: Comparison, name: str) -> list[str]:
         f"The accuracy's 95% interval is {low:.1%} to {high:.1%}.",
     ]
     behind = results[results.measure][name] <= results[results.measure][BASELINE]
-    if results.best != name:
+    if len(results) > 2:  # compare has added a balanced model
         lines.append("It all but ignores a rare class. To find more: --class-weight balanced.")
     elif behind or results["p_value"][BASELINE] >= LEVEL:
         lines.append("It is not clearly better than always giving the commonest label.")

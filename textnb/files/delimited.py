@@ -29,7 +29,7 @@ from textnb.files.table import (
     where,
 )
 
-# %% ../../nbs/api/files/delimited.ipynb #b335dea4
+# %% ../../nbs/api/files/delimited.ipynb #9972de37
 _LINE = re.compile(r"(?!\Z)[^\r\n]*(?:\r\n?|\n)?")  # a StringIO takes four bytes a character
 _LIMIT_IN_USE = threading.Lock()
 LONGEST_CELL = 10**8  # in a large file, where an unclosed mark would read all the rest
@@ -54,7 +54,7 @@ def _parse(blocks: Blocks, dialect: dict[str, Any], most: int | None = None) -> 
         nonlocal begun
         for block in blocks:
             begun += 1
-            yield from (found[0] for found in _LINE.finditer(block))
+            yield from map(re.Match.group, _LINE.finditer(block))
 
     reader = csv.reader(lines(), **dialect)
     parsed, ended = islice(reader, most), False
@@ -172,7 +172,7 @@ def _swallowed(rows: list[Row], delimiter: str) -> list[int]:
         if any("\n" in cell and holds_rows(cells, n) for n, cell in enumerate(cells))
     ]
 
-# %% ../../nbs/api/files/delimited.ipynb #ab54044f
+# %% ../../nbs/api/files/delimited.ipynb #ae9525ce
 def _width(table: Table, rows: list[Row], wanted: Wanted) -> int:
     wanted.positions(table.names)  # with no header, widths would mean nothing
     if wanted.by_position:
@@ -182,7 +182,7 @@ def _width(table: Table, rows: list[Row], wanted: Wanted) -> int:
 
 def _check_widths(table: Table, rows: list[Row], width: int, delimiter: str) -> None:
     kept = set(table.places)
-    body = [row for row in rows if row[0] in kept]
+    body = [row for row in rows if len(row[1]) != width and row[0] in kept]
     if wide := [line for line, cells in body if not all(map(is_blank, cells[width:]))]:
         raise ValueError(
             f"There are more cells than the {width} columns in {where('line', wide)}. "

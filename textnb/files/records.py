@@ -106,7 +106,7 @@ def _from_columns(document: dict[str, Any], wanted: Wanted) -> list[Any]:
         raise ValueError(f"The columns differ in length: {lengths}.")
     return [dict(zip(columns, cells)) for cells in zip(*columns.values())]
 
-# %% ../../nbs/api/files/records.ipynb #05b91fe2
+# %% ../../nbs/api/files/records.ipynb #0b0867ab
 def _survey(batches: Iterable[Records], unit: str) -> tuple[type | None, list[list[str]]]:
     """The records' kind, and the spellings of each of their keys."""
     kind, forms, apart = None, dict[str, str](), False
@@ -134,7 +134,8 @@ def _from_records(batches: Iterable[Records], unit: str, wanted: Wanted) -> Iter
     def column(records: Records, position: int) -> list[Any]:
         if kind is str:
             return [record for _, record in records]
-        group = groups[position]
+        if len(group := groups[position]) == 1:
+            return [each.get(group[0]) for _, each in records]
         return [next((each[key] for key in group if key in each), None) for _, each in records]
 
     if kind in (None, list):
