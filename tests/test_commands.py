@@ -248,9 +248,9 @@ def test_bad_input_gets_one_line_and_changes_nothing(run, model, words, message)
 
 
 def test_standard_output_is_not_added_to_the_input(run, model):
-    with Path(write("a.csv", "text\nlate\n")).open("a", encoding="utf-8") as file:
-        with redirect_stdout(file):
-            assert run("predict", model, "a.csv")[0] == 1
+    path = Path(write("a.csv", "text\nlate\n"))
+    with path.open("a", encoding="utf-8") as file, redirect_stdout(file):
+        assert run("predict", model, "a.csv")[0] == 1
     assert files() == {"a.csv": b"text\nlate\n"}
 
 
