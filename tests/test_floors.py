@@ -9,7 +9,7 @@ import nbformat
 
 from tools.notebooks import NBS, ROOT
 
-BUILD_TOOLS = {"nbdev", "fastcore", "execnb", "pytest", "tools", "benchmarks"}
+BUILD_TOOLS = {"nbdev", "fastcore", "execnb", "pytest", "tools", "benchmarks", "exams"}
 PEERS = {"gensim", "fasttext", "tiktoken", "nltk"}
 
 

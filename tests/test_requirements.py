@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 from tools.notebooks import ROOT, notebooks
 
-OURS = {"textnb", "tools", "tests", "benchmarks", "conftest"}
+OURS = {"textnb", "tools", "tests", "benchmarks", "exams", "conftest"}
 IMPORT = re.compile(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?$)", re.M)
 
 
@@ -41,6 +41,7 @@ def sources(part):
         ("tests", ["lab", "grading", "dev"]),
         ("tools", ["lab", "grading", "dev"]),
         ("benchmarks", ["lab", "dev", "bench"]),
+        ("exams", ["lab", "dev"]),
     ],
 )
 def test_every_imported_package_is_declared(part, extras):
