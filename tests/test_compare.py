@@ -104,7 +104,7 @@ def test_a_hub_name_needs_no_publisher():
 def test_long_names_are_told_apart_in_the_plot():
     names = [f"sentence-transformers/all-MiniLM-L{n}-v2" for n in (6, 12)]
     left, right = Figure().subplots(1, 2)
-    comparison._draw(compare(TEXTS, LABELS, dict.fromkeys(names, "bow")), left, right)
+    comparison._draw(compare(TEXTS, LABELS, dict.fromkeys(names, "bow")), "accuracy", left, right)
     assert [label.get_text().replace("\n", "") for label in left.get_yticklabels()][1:] == names
 
 
