@@ -155,3 +155,14 @@ def test_not_fitted():
     with pytest.raises(NotFittedError):
         NgramVectorizer().transform(["a"])
     assert not hasattr(NgramVectorizer(), "vocabulary_")
+
+
+def test_the_row_of_one_text_is_a_matrix_of_its_own():
+    texts = ["b a b", "", "c unseen a"]
+    vectorizer = NgramVectorizer((1, 2)).fit(texts[:1] + ["c"])
+    expected = vectorizer.transform(texts).toarray()
+    vectorizer.transform(texts[:1]).resize((3, 2))  # must reach no later row
+    for text, counts in zip(texts, expected):
+        row = vectorizer.transform([text])
+        row.check_format()
+        assert (row + row).toarray().tolist() == [(2 * counts).tolist()]

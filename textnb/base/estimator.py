@@ -20,7 +20,7 @@ from sklearn.utils import Tags
 from .checks import as_seed
 from ..storage.folders import Saveable
 
-# %% ../../nbs/api/base/estimator.ipynb #fc7e7fb5
+# %% ../../nbs/api/base/estimator.ipynb #32d3d1fc
 def _also_taking(method: Callable[..., Any], usual: str) -> Callable[..., Any]:
     """`method`, whose first arguments can also be given by the one-letter names in `usual`."""
     signature = inspect.signature(method)
@@ -34,7 +34,7 @@ def _also_taking(method: Callable[..., Any], usual: str) -> Callable[..., Any]:
 
     @wraps(method)
     def either(*args: Any, **keywords: Any) -> Any:
-        for name in own.keys() & keywords.keys():
+        for name in keywords and own.keys() & keywords.keys():
             if own[name] in keywords:
                 raise TypeError(f"{name} is another name for {own[name]}: pass only one of them.")
             keywords[own[name]] = keywords.pop(name)
@@ -45,7 +45,7 @@ def _also_taking(method: Callable[..., Any], usual: str) -> Callable[..., Any]:
     either.__doc__ = f"{inspect.getdoc(method) or ''}\n\n{names}."
     return either
 
-# %% ../../nbs/api/base/estimator.ipynb #83447571
+# %% ../../nbs/api/base/estimator.ipynb #a94411f4
 _USUAL_NAMES = {
     **dict.fromkeys(["fit", "fit_transform", "score"], "Xy"),
     **dict.fromkeys(["predict", "predict_proba", "transform"], "X"),
@@ -68,7 +68,10 @@ class TextEstimator(Saveable, BaseEstimator):
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return any(name.endswith("_") and not name.startswith("_") for name in vars(self))
+        for name in reversed(vars(self)):  # noqa: SIM110  any() would slow each prediction
+            if name.endswith("_") and not name.startswith("_"):
+                return True
+        return False
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

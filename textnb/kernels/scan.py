@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['Bytes', 'Ids', 'Offsets', 'Spans', 'OTHER', 'SPACE', 'NUMBER', 'FLAG', 'JOINABLE', 'LETTER', 'MARK', 'JOINER',
-           'APOSTROPHE', 'BLANK', 'PADDING', 'UNSURE', 'byte_kinds', 'word_spans', 'piece_spans', 'eight_bytes', 'mix',
-           'number_spans', 'pack']
+           'APOSTROPHE', 'BLANK', 'PADDING', 'UNSURE', 'Scanned', 'byte_kinds', 'word_spans', 'piece_spans',
+           'eight_bytes', 'mix', 'number_spans', 'pack', 'scan_words', 'scan_pieces']
 
 # %% ../../nbs/api/kernels/scan.ipynb #a8e0db82
 import numpy as np
@@ -201,3 +201,23 @@ def pack(data: Bytes, spans: Spans) -> tuple[Bytes, Spans]:
         moved[n, 1] = size
         size += 1
     return packed, moved
+
+# %% ../../nbs/api/kernels/scan.ipynb #bbc52f14
+Scanned = tuple[Bytes, Spans, Ids, Offsets]  # the distinct tokens, packed; each text's ids
+
+
+@njit(cache=True, nogil=True)
+def scan_words(joined: bytearray, bounds: Offsets, table: Bytes) -> Scanned:
+    data = np.frombuffer(joined, np.uint8)
+    spans, offsets = word_spans(data, byte_kinds(data, table), bounds)
+    ids, firsts = number_spans(data, spans)
+    packed, spans = pack(data, firsts)
+    return packed, spans, ids, offsets
+
+
+def scan_pieces(joined: bytearray, bounds: Offsets, table: Bytes) -> Scanned:
+    """Only training needs this, where the calls cost nothing: so it is not compiled."""
+    data = np.frombuffer(joined, np.uint8)
+    spans, offsets = piece_spans(data, byte_kinds(data, table), bounds)
+    ids, firsts = number_spans(data, spans)
+    return *pack(data, firsts), ids, offsets

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TRAINING_BYTES', 'BPETokenizer']
 
-# %% ../../nbs/api/text/bpe.ipynb #b48ae58e
+# %% ../../nbs/api/text/bpe.ipynb #f106ddcf
 import re
 import warnings
 from collections import deque
@@ -20,14 +20,14 @@ from ..base.checks import check_count
 from ..hub.bpe_files import Added, read_bpe
 from ..hub.names import Model
 from ..kernels.bpe import BYTES, Memo, encode, learn_merges, merge_table, new_memo
-from ..kernels.scan import LETTER, NUMBER, SPACE, Ids, Offsets, piece_spans
+from ..kernels.scan import LETTER, NUMBER, SPACE, Ids, Offsets, scan_pieces
 from ..kernels.threads import map_on_threads
 from .inputs import as_text, as_texts, in_order
 from .scan import Rule, as_bytes, chunks, scan_bytes
 from .tokenizers import Tokenizer
 
-# %% ../../nbs/api/text/bpe.ipynb #9fd219ca
-_PIECES = Rule(str, ((SPACE, r"\s"), (LETTER, r"\p{L}"), (NUMBER, r"\p{N}")), piece_spans)
+# %% ../../nbs/api/text/bpe.ipynb #fe32d177
+_PIECES = Rule(str, ((SPACE, r"\s"), (LETTER, r"\p{L}"), (NUMBER, r"\p{N}")), scan_pieces)
 MAX_TRAINING_BYTES = 2**29  # in a corpus's distinct pieces; keeps the kernel's indices in 32 bits
 
 

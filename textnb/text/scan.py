@@ -25,8 +25,8 @@ from .characters import FLAG, JOINABLE, JOINER, MARK
 from .inputs import as_texts
 from .tokens import LETTER, normalize
 
-# %% ../../nbs/api/text/scan.ipynb #6923b8c1
-@dataclass(frozen=True, eq=False)
+# %% ../../nbs/api/text/scan.ipynb #7d57d12b
+@dataclass(eq=False, slots=True)
 class Scan:
     """A tokenized corpus: text `t` is the tokens numbered `ids[offsets[t]:offsets[t + 1]]`."""
 
@@ -40,8 +40,12 @@ class Scan:
 
     def ids_in(self, index: Mapping[str, int], missing: int = -1) -> Ids:
         """`ids` as another vocabulary numbers them, with `missing` for the tokens that it lacks."""
-        theirs = map(index.get, self.tokens, repeat(missing))
-        return np.fromiter(theirs, np.int32, len(self.tokens))[self.ids]
+        theirs = np.fromiter(
+            map(index.get, self.tokens, repeat(missing)), np.int32, len(self.tokens)
+        )
+        return (
+            theirs.take(self.ids) if len(self.ids) < CHUNK else theirs[self.ids]
+        )  # take copies ids
 
     def sort(self) -> None:
         """Number the tokens in alphabetical order. It works in place, as the ids can be many."""
@@ -66,7 +70,7 @@ def _kind_table(classes: Classes, size: int) -> Bytes:
             table[run.start() : run.end()] = kind
     return table
 
-# %% ../../nbs/api/text/scan.ipynb #6a2ec7f6
+# %% ../../nbs/api/text/scan.ipynb #d0f54f5c
 CHUNK = 1_000_000  # characters
 MAX_BYTES = 2**31 - 1 - kernel.PADDING  # in one text, and in the distinct tokens of a corpus
 
@@ -76,7 +80,7 @@ class Rule(NamedTuple):
 
     prepare: Callable[[str], str]
     classes: Classes
-    find_spans: Callable[[Bytes, Bytes, Offsets], tuple[Spans, Offsets]]
+    scan: Callable[[bytearray, Offsets, Bytes], kernel.Scanned]
 
 
 class ByteScan(NamedTuple):
@@ -87,7 +91,7 @@ class ByteScan(NamedTuple):
     ids: Ids
     offsets: Offsets
 
-# %% ../../nbs/api/text/scan.ipynb #23a7676a
+# %% ../../nbs/api/text/scan.ipynb #8eb8daae
 _NOTHING, _PADDING = bytearray(), bytes(kernel.PADDING)
 _FIRST_OF_FOUR = range(0xF0, 0xF5)  # the bytes that start a character beyond the first 65,536
 
@@ -116,16 +120,7 @@ def as_bytes(texts: Sequence[str], rule: Rule) -> tuple[bytearray, Offsets, Byte
         _kind_table(rule.classes, 0x10000 if is_basic else 0x110000),
     )
 
-
-def _scan_chunk(texts: Sequence[str], rule: Rule) -> ByteScan:
-    joined, bounds, table = as_bytes(texts, rule)
-    data = np.frombuffer(joined, np.uint8)
-    spans, offsets = rule.find_spans(data, kernel.byte_kinds(data, table), bounds)
-    ids, firsts = kernel.number_spans(data, spans)
-    data, spans = kernel.pack(data, firsts)
-    return ByteScan(data, spans, ids, offsets)
-
-# %% ../../nbs/api/text/scan.ipynb #fe6ae9ed
+# %% ../../nbs/api/text/scan.ipynb #2ecdbdd0
 def chunks(texts: Sequence[str], least: int) -> list[Sequence[str]]:
     """The texts in runs of at least that many characters, but for the last."""
     cuts, size = [0], 0
@@ -157,12 +152,16 @@ def _join(parts: list[ByteScan]) -> ByteScan:
     return ByteScan(data, spans, ids, np.concatenate([parts[0].offsets[:1], *ends]))
 
 
-def scan_bytes(texts: Sequence[str], rule: Rule) -> ByteScan:
-    """Cut all the texts by a rule, and number the distinct tokens."""
-    parts = map_on_threads(lambda chunk: _scan_chunk(chunk, rule), chunks(texts, CHUNK))
+def scan_bytes(texts: Sequence[str], rule: Rule) -> kernel.Scanned:
+    """Cut all the texts by a rule, and number the distinct tokens: the parts of a `ByteScan`."""
+    if len(texts) == 1:
+        return rule.scan(*as_bytes(texts, rule))
+    parts = map_on_threads(
+        lambda run: ByteScan(*rule.scan(*as_bytes(run, rule))), chunks(texts, CHUNK)
+    )
     return parts[0] if len(parts) == 1 else _join(parts)
 
-# %% ../../nbs/api/text/scan.ipynb #5a791caa
+# %% ../../nbs/api/text/scan.ipynb #4b17bf84
 _WORD_CLASSES = (  # where two overlap, the later one counts
     (kernel.SPACE, r"\s"),
     (kernel.FLAG, FLAG),
@@ -171,7 +170,7 @@ _WORD_CLASSES = (  # where two overlap, the later one counts
     (kernel.MARK, MARK),
     (kernel.JOINER, JOINER),
 )
-_WORDS = Rule(normalize, _WORD_CLASSES, kernel.word_spans)
+_WORDS = Rule(normalize, _WORD_CLASSES, kernel.scan_words)
 
 
 def scan_words(texts: Iterable[str]) -> Scan:

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['BLOCK', 'MAX_NODES', 'Tally', 'NgramTrie']
 
-# %% ../../nbs/api/text/trie.ipynb #73412eda
+# %% ../../nbs/api/text/trie.ipynb #f974f3ab
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, pairwise
 from typing import Any, NamedTuple, Self
 
@@ -89,7 +89,24 @@ def _prune(
     kept[1:] = renumbered[kept[1:] >> 32] << 32 | renumbered[(kept[1:] & LOW) + 1] - 1
     return needed, kept
 
-# %% ../../nbs/api/text/trie.ipynb #4cac7fb0
+# %% ../../nbs/api/text/trie.ipynb #b7204fb1
+@lru_cache(maxsize=16)
+def _empty(width: int) -> csr_matrix:
+    return csr_matrix((1, width))
+
+
+def _csr(data: NDArray[Any], columns: Int32s, row_sizes: Int64s, width: int) -> csr_matrix:
+    """`row_sizes` starts with a zero."""
+    index = np.int32 if len(data) < 2**31 else np.int64  # or SciPy searches to see if 32 bits do
+    if len(row_sizes) != 2:
+        starts = row_sizes.cumsum(dtype=index)
+        return csr_matrix((data, columns, starts), (len(starts) - 1, width))
+    matrix = csr_matrix.__new__(csr_matrix)
+    matrix.__dict__ = vars(_empty(width)).copy()
+    matrix.data, matrix.indices, matrix.indptr = data, columns, row_sizes.astype(index)
+    return matrix
+
+# %% ../../nbs/api/text/trie.ipynb #fcfdf739
 class Tally(NamedTuple):
     """The non-zero counts of each block of texts, with their columns."""
 
@@ -100,34 +117,34 @@ class Tally(NamedTuple):
 
     def matrix(self, dtype: DTypeLike) -> csr_matrix:
         """The counts as (texts, columns)."""
-        data = np.concatenate(self.counts, dtype=dtype, casting="unsafe")
-        # SciPy would search 64-bit starts to see whether they fit in 32.
-        starts = self.row_sizes.cumsum(dtype=np.int32 if len(data) < 2**31 else np.int64)
-        shape = len(starts) - 1, self.width
-        return csr_matrix((data, np.concatenate(self.columns), starts), shape)
+        if len(self.counts) == 1:
+            data, columns = self.counts[0].astype(dtype), self.columns[0].copy()
+        else:
+            data = np.concatenate(self.counts, dtype=dtype, casting="unsafe")
+            columns = np.concatenate(self.columns)
+        return _csr(data, columns, self.row_sizes, self.width)
 
-# %% ../../nbs/api/text/trie.ipynb #c2fd0c9c
+# %% ../../nbs/api/text/trie.ipynb #6e849daf
 def _tally(
-    columns_at: Callable[[Int32s, Int64s], Int32s], width: int, ids: Int32s, offsets: Int64s
+    find_cells: Callable[[Int32s, Int64s], Int64s], width: int, ids: Int32s, offsets: Int64s
 ) -> Tally:
-    n_texts = len(offsets) - 1
-    row_sizes = np.zeros(n_texts + 1, np.int64)
+    row_sizes = np.zeros(len(offsets), np.int64)
+    if len(ids) <= BLOCK:
+        columns, counts = kernel.tally(find_cells(ids, offsets), row_sizes[1:])
+        return Tally((columns,), (counts,), row_sizes, width)
 
     def count_block(rows: tuple[int, int]) -> tuple[Int32s, Int32s]:
         first, stop = rows
         bounds = offsets[first : stop + 1] - offsets[first]
-        columns = columns_at(ids[offsets[first] : offsets[stop]], bounds)
-        row = np.arange(stop - first, dtype=np.int64).repeat(bounds[1:] - bounds[:-1])
-        cells = (row << 32 | columns).ravel()  # a column of -1 makes a cell of -1
-        cells.sort()
+        cells = find_cells(ids[offsets[first] : offsets[stop]], bounds)
         columns, counts = kernel.tally(cells, row_sizes[first + 1 : stop + 1])
         return columns.copy(), counts.copy()  # they are the starts of longer arrays
 
-    cuts = [int(offsets.searchsorted(cut)) for cut in range(BLOCK, len(ids), BLOCK)]
-    columns, counts = zip(*map_on_threads(count_block, list(pairwise([0, *cuts, n_texts]))))
-    return Tally(columns, counts, row_sizes, width)
+    cuts = [0, *offsets.searchsorted(range(BLOCK, len(ids), BLOCK)).tolist(), len(offsets) - 1]
+    all_columns, all_counts = zip(*map_on_threads(count_block, list(pairwise(cuts))))
+    return Tally(all_columns, all_counts, row_sizes, width)
 
-# %% ../../nbs/api/text/trie.ipynb #488e9efa
+# %% ../../nbs/api/text/trie.ipynb #f91d0ac3
 class NgramTrie:
     """N-grams of up to `longest` tokens, with a column for each counted one."""
 
@@ -158,7 +175,7 @@ class NgramTrie:
 
     @cached_property
     def _slots(self) -> Int32s:
-        return _hash_table(self.keys)
+        return _hash_table(self.keys if self.longest > 1 else self.keys[:1])
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the look-up tables, which are rebuilt on first use."""
@@ -168,13 +185,14 @@ class NgramTrie:
 
     def columns_at(self, ids: Int32s, offsets: Int64s) -> Int32s:
         """Row n - 1 holds the column of the n-gram that starts at each position, or -1."""
-        columns = np.empty((self.longest, len(ids)), np.int32)
-        nodes = ids + 1
-        for n in range(1, self.longest + 1):
-            if n > 1:
-                nodes = kernel.find(kernel.extend(nodes, ids, offsets, n), self.keys, self._slots)
-            self.columns.take(nodes, out=columns[n - 1], mode="clip")  # "clip" spares a copy
-        return columns
+        cells = kernel.find_cells(ids, offsets, self.longest, self.keys, self._slots, self.columns)
+        return cells.astype(np.int32).reshape(self.longest, len(ids))
+
+    def cells(self, ids: Int32s, offsets: Int64s) -> Int64s:
+        """The row and column of each n-gram found, as one number, sorted after some -1s."""
+        cells = kernel.find_cells(ids, offsets, self.longest, self.keys, self._slots, self.columns)
+        cells.sort()
+        return cells
 
     def encode(self, scan: Scan) -> tuple[Int32s, Int64s]:
         """The scan's ids and offsets, with tokens numbered as here, and -1 for unknown ones."""
@@ -182,9 +200,8 @@ class NgramTrie:
 
     def count(self, ids: Int32s, offsets: Int64s) -> Tally:
         """How often each n-gram occurs in each text."""
-        if self.longest > 1:
-            _ = self._slots  # built before the threads start, so that it is built once
-        return _tally(self.columns_at, self.n_columns, ids, offsets)
+        _ = self._slots  # built before the threads start, so that it is built once
+        return _tally(self.cells, self.n_columns, ids, offsets)
 
     def select(self, keep: NDArray[np.bool_]) -> Self:
         """A trie of the columns where `keep` is true, and of no more nodes than they need."""
