@@ -68,7 +68,7 @@ def with_line_feeds(content: str) -> str:
 def line_ends(content: str) -> int:
     return with_line_feeds(content).count("\n")
 
-# %% ../../nbs/api/files/content.ipynb #db692cad
+# %% ../../nbs/api/files/content.ipynb #199e6d78
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp874", "cp932", "gb18030", "cp949", "big5hkscs"]
 _ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
 _CONTROLS = bytes([*range(9), *range(14, 27)])  # not the escape that colours a terminal's text
@@ -91,9 +91,7 @@ def _guess(file: io.BufferedIOBase, size: int = -1) -> tuple[str, float, bytes]:
     """The likeliest encoding, chardet's confidence, and the lines that it judged by."""
     start = file.read(65536)
     file.seek(0)
-    every: Iterable[bytes] = (
-        iter(partial(file.readline, _LONGEST_SAMPLED), b"") if size > 0 else file
-    )
+    every = iter(partial(file.readline, _LONGEST_SAMPLED if size > 0 else -1), b"")
     sample = b"".join(dict.fromkeys(islice(filterfalse(bytes.isascii, every), 2000)))
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     name = found["encoding"]
