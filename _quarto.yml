@@ -19,7 +19,7 @@ website:
         - {section: Counting, contents: [01_tasks.ipynb, 02_tokens.ipynb, 03_one_hot.ipynb, 04_bag_of_words.ipynb, 05_subjects.ipynb, 06_ngrams.ipynb, 07_language_models.ipynb]}
         - {section: Neural networks, contents: [07b_pytorch.ipynb, 08_convnets.ipynb, 09_rnn.ipynb, 10_lstm.ipynb, 11_word2vec.ipynb]}
         - {section: Attention and its uses, contents: [12_attention.ipynb, 13_self_attention.ipynb, 14_transformers.ipynb, 15_generation.ipynb, 16_translation.ipynb, 17_pretrained.ipynb, 18_summarization.ipynb, 19_your_own_data.ipynb]}
-        - {section: Large language models, contents: [20_search.ipynb, 21_chat_models.ipynb, 22_retrieval_augmented.ipynb, 23_fine_tuning.ipynb, 24_preferences.ipynb]}
+        - {section: Large language models, contents: [20_search.ipynb, 21_chat_models.ipynb, 22_retrieval_augmented.ipynb, 23_fine_tuning.ipynb, 24_preferences.ipynb, 25_fast_inference.ipynb]}
     - id: guides
       title: Guides
       contents:
