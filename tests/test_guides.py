@@ -11,6 +11,7 @@ import pytest
 import textnb
 from textnb.base.estimator import new_backend
 from textnb.teaching.reference import Entry, arguments, description, members
+from tools.contents import parts
 from tools.notebooks import NBS
 
 LESSON_LINK = r"\]\(\.\./(\d\db?_\w+\.ipynb)\)"
@@ -90,3 +91,15 @@ def test_an_entry_gives_the_defaults_with_which_each_model_is_built(name):
         stated = {key: literal_eval(value) for key, value in re.findall(r"`(\w+)=(.*?)`", line)}
         built = new_backend(estimator(model), backends)
         assert stated and stated == {key: getattr(built, key) for key in stated}
+
+
+@pytest.mark.parametrize(("plan", "weeks", "hours"), [("A semester", 13, 120), ("A module", 6, 50)])
+def test_a_plans_hours_add_up(plan, weeks, hours):
+    of_lesson = {f"{x.name}.ipynb": x.hours for lessons in parts().values() for x in lessons}
+    section = prose("guide/teaching.ipynb").split(f"## {plan}")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| \d+ \|(.*)\| ([\d.]+) \|$", section, re.MULTILINE)
+    for work, total in rows:
+        reading = sum(of_lesson[name] for name in re.findall(LESSON_LINK, work))
+        assert reading + sum(map(float, re.findall(r"\(([\d.]+) h\)", work))) == float(total), work
+    assert len(rows) == weeks
+    assert sum(float(total) for _, total in rows) == pytest.approx(hours, abs=3)
