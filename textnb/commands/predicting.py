@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PIECE', 'predict']
 
-# %% ../../nbs/api/commands/predicting.ipynb #f77afeaf
+# %% ../../nbs/api/commands/predicting.ipynb #ebc110a8
 import os
 import re
 import sys
@@ -16,7 +16,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..classify.classifier import TextClassifier
+from ..classify.classifier import TextClassifier, passing
+from ..classify.labels import label_lists
 from ..files.cells import no_texts, texts_of
 from ..files.output import whole_file, whole_output, write_csv, write_json_lines
 from ..files.reader import existing, read_tables
@@ -58,19 +59,16 @@ def _new_names(names: list[str]) -> list[str]:
         new = [f"predicted_{name}" for name in new]
     return new
 
-# %% ../../nbs/api/commands/predicting.ipynb #dba94a00
+# %% ../../nbs/api/commands/predicting.ipynb #813024a9
 def _answers(classifier: TextClassifier, texts: list[str], separator: str | None) -> list[Any]:
     """The column of labels, and the column of their probabilities."""
     probabilities = classifier.predict_proba(texts)
     if classifier.thresholds_ is None:
         labels = classifier.classes_[probabilities.argmax(axis=1)]
         return [labels.tolist(), probabilities.max(axis=1).round(4).tolist()]
-    lists = classifier.predict(texts)
-    column = {label: n for n, label in enumerate(classifier.classes_.tolist())}
-    chances = [
-        row[[column[label] for label in labels]].tolist()
-        for row, labels in zip(probabilities.round(4), lists)
-    ]
+    has = passing(probabilities, classifier.thresholds_, classifier.needs_label_)
+    lists = label_lists(has, classifier.classes_)
+    chances = [row[given].tolist() for row, given in zip(probabilities.round(4), has)]
     if separator is None:
         return [lists, chances]
     return [[separator.join(map(str, cell)) for cell in cells] for cells in (lists, chances)]

@@ -6,7 +6,7 @@
 __all__ = ['MAX_BYTES', 'check_size', 'unpacked', 'read_bytes', 'numbered_lines', 'with_line_feeds', 'line_ends', 'decode_blocks',
            'recognize', 'decode']
 
-# %% ../../nbs/api/files/content.ipynb #bbd08850
+# %% ../../nbs/api/files/content.ipynb #0f6bec66
 import codecs
 import gzip
 import io
@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, filterfalse, islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import chardet
@@ -68,7 +68,7 @@ def with_line_feeds(content: str) -> str:
 def line_ends(content: str) -> int:
     return with_line_feeds(content).count("\n")
 
-# %% ../../nbs/api/files/content.ipynb #199e6d78
+# %% ../../nbs/api/files/content.ipynb #1dd4f35a
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp874", "cp932", "gb18030", "cp949", "big5hkscs"]
 _ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
 _CONTROLS = bytes([*range(9), *range(14, 27)])  # not the escape that colours a terminal's text
@@ -92,7 +92,8 @@ def _guess(file: io.BufferedIOBase, size: int = -1) -> tuple[str, float, bytes]:
     start = file.read(65536)
     file.seek(0)
     every = iter(partial(file.readline, _LONGEST_SAMPLED if size > 0 else -1), b"")
-    sample = b"".join(dict.fromkeys(islice(filterfalse(bytes.isascii, every), 2000)))
+    lines = islice((line for line in every if not line.isascii()), 2000)
+    sample = b"".join(dict.fromkeys(lines))
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     name = found["encoding"]
     controls = len(start) - len(start.translate(None, _CONTROLS))
