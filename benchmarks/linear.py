@@ -19,6 +19,7 @@ from benchmarks.harness import (
     report,
     row,
     seconds_each,
+    timed,
 )
 from benchmarks.texts import SHORT_TEXT, captions, imdb_test, lists
 
@@ -40,7 +41,9 @@ METHOD = (
     "other is fastText with bigrams and dim=10 on all cores, on lower-cased text with punctuation "
     "set apart, and with its epochs and rate chosen for each corpus. IMDb has its official halves; "
     "newsgroups has no headers, footers or quotes; the captions are Multi30k's, labelled by "
-    "whether the English mentions a man: 20,000 to fit and 5,000 to test."
+    "whether the English mentions a man: 20,000 to fit and 5,000 to test. One short text is "
+    "one sentence repeated; a new one is each of rotten_tomatoes' validation sentences in turn, "
+    "unknown words and all."
 )
 
 
@@ -89,6 +92,7 @@ class Trial(NamedTuple):
     accuracy: float
     cost: Cost
     one_text: float  # seconds
+    new_text: float
 
 
 def trial(side, corpus, train, test):
@@ -97,7 +101,11 @@ def trial(side, corpus, train, test):
         new_model(side, corpus).fit(*(column[:100] for column in train)).predict(texts[:100])
     predicted, cost = measured(lambda: model.fit(*train).predict(texts))
     right = np.mean(np.array(predicted) == np.array(labels))
-    return Trial(right, cost, seconds_each(partial(model.predict, [SHORT_TEXT])))
+    repeated = seconds_each(partial(model.predict, [SHORT_TEXT]))
+    sentences = textnb.load_corpus("rotten_tomatoes", "valid")["text"].tolist()
+    model.predict(["mispeled"])  # builds the table of typos
+    seconds = timed(lambda: [model.predict([text]) for text in sentences])[1]
+    return Trial(right, cost, repeated, seconds / len(sentences))
 
 
 def compare(corpus, train, test):
@@ -115,6 +123,7 @@ def compare(corpus, train, test):
         for name, peer in peers.items():
             target = SHORT_TEXT_TARGETS.get(name)
             yield race("predict one short text", ours.one_text, name, peer.one_text, target)
+            yield race("predict one new short text", ours.new_text, name, peer.new_text, target)
 
 
 def main():

@@ -7,7 +7,7 @@ __all__ = ['Singles', 'LENGTH_DISCOUNT', 'PIECE_DISCOUNT', 'MAX_PASSES', 'LABEL_
            'FIRST_GUESS', 'LEAST_TRUST', 'FEW', 'DEALS', 'MANY_CLASSES', 'MANY_WEIGHTS', 'MAX_WEIGHTS', 'fit_svm',
            'NgramBackend', 'BagBackend']
 
-# %% ../../nbs/api/classify/linear.ipynb #1043f0a6
+# %% ../../nbs/api/classify/linear.ipynb #b4b4a3de
 from collections.abc import Callable
 from functools import partial, reduce
 from itertools import repeat
@@ -32,10 +32,11 @@ from textnb.classify.calibration import (
 )
 from .labels import Targets, strata
 from .subwords import Subwords, learn_subwords, rows_of, with_pieces
-from ..kernels.subwords import Ragged
+from ..kernels.sets import score_sets
+from ..kernels.subwords import Ragged, append_pieces
 from ..kernels.svm import descend
 from ..kernels.threads import map_on_threads
-from ..models.bag import inverse_document_frequency, weigh
+from ..models.bag import inverse_document_frequency
 from ..models.naive_bayes import naive_bayes_weights
 from ..text.scan import Scan, scan_words
 from ..text.trie import NgramTrie
@@ -223,32 +224,27 @@ def _ngram_sets(
     )
     return vectorizer, sets
 
-# %% ../../nbs/api/classify/linear.ipynb #975b1c5e
+# %% ../../nbs/api/classify/linear.ipynb #58e5f69a
 def _read(scan: Scan, trie: NgramTrie, subwords: Subwords | None) -> tuple[Any, Ragged | None]:
     """The scan's ids as the trie numbers them, and the pieces of each of its tokens, if any."""
-    index = trie.index
-    ids = np.fromiter(map(index.get, scan.tokens, repeat(-1)), np.int32, len(scan.tokens))
-    unknown = (ids < 0).nonzero()[0]
-    if subwords is None or not len(unknown):
-        return ids[scan.ids], None
-    words = [scan.tokens[i] for i in unknown.tolist()]
-    mends = subwords.mends(words)
-    ids[unknown] = [index[mends[word]] if word in mends else -1 for word in words]
-    starts, numbers = subwords.numbers(["" if word in mends else word for word in words])
-    of_each_token = starts[unknown.searchsorted(np.arange(len(ids) + 1))], numbers
-    return ids[scan.ids], of_each_token if len(numbers) else None
+    index, tokens, pieces = trie.index, scan.tokens, None
+    ids = list(map(index.get, tokens, repeat(-1)))
+    if subwords is not None and -1 in ids:
+        if mends := subwords.mends([word for word, i in zip(tokens, ids) if i < 0]):
+            ids = [index[mends[word]] if word in mends else i for word, i in zip(tokens, ids)]
+        if -1 in ids:
+            pieces = subwords.numbers([word if i < 0 else "" for word, i in zip(tokens, ids)])
+    return np.array(ids, np.int32)[scan.ids], pieces
 
 
-def _sets(scan: Scan, trie: NgramTrie, ids: Any, pieces: Ragged | None, width: int) -> csr_matrix:
+def _sets(scan: Scan, trie: NgramTrie, ids: Any, pieces: Ragged | None, width: int) -> Ragged:
     """Which features each text has, from what `_read` found."""
-    tally = trie.count(ids, scan.offsets)
-    if pieces is None:
-        sets = tally._replace(width=width).matrix(np.float32)
-    else:
-        words = scan.offsets, scan.ids
-        sets = with_pieces(tally.matrix(np.float32), words, pieces, width - trie.n_columns)
-    sets.data.fill(1)
-    return sets
+    ngrams = trie.count(ids, scan.offsets).rows()
+    if pieces is None or not len(pieces[1]):
+        return ngrams
+    words, V = (scan.offsets, scan.ids), trie.n_columns
+    _, columns, starts = append_pieces(ngrams, words, pieces, V, width - V)
+    return starts, columns
 
 # %% ../../nbs/api/classify/linear.ipynb #5774311e
 def _sightings(
@@ -294,7 +290,7 @@ def _learn(
     scales, merged, biases = final.merged(trust)
     return scales, merged, biases + shifts, thresholds
 
-# %% ../../nbs/api/classify/linear.ipynb #676e7532
+# %% ../../nbs/api/classify/linear.ipynb #06964f2e
 class NgramBackend:
     """A linear classifier on the n-grams of a text, and on the pieces of its words."""
 
@@ -332,7 +328,7 @@ class NgramBackend:
     def scores(self, texts: list[str]) -> Floats:
         scan, trie = scan_words(texts), self.vectorizer_.trie_
         sets = _sets(scan, trie, *_read(scan, trie, self.subwords_), len(self.scales_))
-        return weigh(sets, self.scales_) @ self.weights_ + self.biases_
+        return score_sets(*sets, self.scales_, self.weights_, self.biases_)
 
     def explain(self, text: str, target: int) -> tuple[list[str], Floats]:
         """Share out the target's logit; with one label a text, its lead over the others' mean."""

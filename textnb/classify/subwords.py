@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SIZE', 'LONGEST', 'ROOM', 'LEAST_ROOM', 'MOST_WORDS', 'Subwords', 'rows_of', 'with_pieces', 'learn_subwords']
 
-# %% ../../nbs/api/classify/subwords.ipynb #fa921e83
+# %% ../../nbs/api/classify/subwords.ipynb #35b3f18f
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -14,15 +14,26 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from ..kernels.ngrams import NO_KEY, Int32s, Int64s, fill_slots, find
-from ..kernels.subwords import BLANKED, Points, Ragged, append_pieces, piece_keys, variant_keys
+from textnb.kernels.subwords import (
+    BLANKED,
+    Points,
+    Ragged,
+    append_pieces,
+    known_pieces,
+    piece_keys,
+    variant_keys,
+)
 from ..text.trie import NgramTrie
 
-# %% ../../nbs/api/classify/subwords.ipynb #3de5c5e5
+# %% ../../nbs/api/classify/subwords.ipynb #c01ae6cd
+_BLANK = np.array(ord(" "), np.uint32)
+
+
 def _spelled(words: list[str]) -> tuple[Points, Int64s]:
     """The words' code points with blanks around them, and the place of each blank."""
     joined = " ".join(["", *words, ""]).encode("utf-32-le", "surrogatepass")
-    lengths = np.fromiter(map(len, ["", *words]), np.int64)
-    return np.frombuffer(joined, np.uint32), lengths.cumsum() + np.arange(len(lengths))
+    points = np.frombuffer(joined, np.uint32)
+    return points, (points == _BLANK).nonzero()[0]
 
 # %% ../../nbs/api/classify/subwords.ipynb #262cd148
 def _variants(words: list[str], shortest: int) -> tuple[Int64s, Int64s]:
@@ -30,7 +41,7 @@ def _variants(words: list[str], shortest: int) -> tuple[Int64s, Int64s]:
     points, starts = _spelled(words)
     return variant_keys(points[1:], shortest), starts
 
-# %% ../../nbs/api/classify/subwords.ipynb #bb33d173
+# %% ../../nbs/api/classify/subwords.ipynb #e685a2f3
 class Subwords:
     """What is known of words below the level of the whole word.
 
@@ -60,10 +71,7 @@ class Subwords:
         """For each word, the numbers of its known pieces."""
         spelled = _spelled([word if len(word) <= self.longest else "" for word in words])
         starts, keys = piece_keys(*spelled, self.size)
-        numbers = self.pieces.searchsorted(keys)
-        known = numbers < len(self.pieces)
-        known[known] = self.pieces[numbers[known]] == keys[known]
-        return np.append(0, known.cumsum())[starts], numbers[known].astype(np.int32)
+        return starts, known_pieces(starts, keys, self.pieces)
 
     def mends(self, unknown: Iterable[str]) -> dict[str, str]:
         """For each of these words that is a slip away from a known one, that one."""
@@ -72,7 +80,7 @@ class Subwords:
         if not words:
             return {}
         (variants, starts), (keys, slots, ranks) = _variants(words, self.size), self._table
-        found = ranks[find(variants.ravel(), keys, slots)]
+        found = ranks.take(find(variants.ravel(), keys, slots))
         best = np.minimum.reduceat(found, starts[:-1] * variants.shape[1]).tolist()
         return {word: self.words[rank] for word, rank in zip(words, best) if rank < len(self.words)}
 

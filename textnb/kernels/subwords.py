@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Ragged', 'Points', 'BLANK', 'NONE', 'SWAPPED', 'DROPPED', 'BLANKED', 'SPREAD', 'append_pieces', 'variant_keys',
-           'piece_keys']
+           'piece_keys', 'known_pieces']
 
 # %% ../../nbs/api/kernels/subwords.ipynb #bf1c4d59
 from typing import Any
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from .ngrams import NO_KEY, Int32s, Int64s
 
-# %% ../../nbs/api/kernels/subwords.ipynb #07b01ec6
+# %% ../../nbs/api/kernels/subwords.ipynb #c400809e
 Ragged = tuple[Int64s, Int32s]
 
 
@@ -32,7 +32,9 @@ def append_pieces(
             size += piece_starts[word + 1] - piece_starts[word]
     counts, columns = np.ones(size, np.float32), np.empty(size, np.int32)
     starts, size = np.zeros(len(set_starts), np.int64), 0
-    ends = np.zeros(n_pieces, np.int64)  # the size just after each piece was last appended
+    ends = np.empty(n_pieces, np.int64)  # the size just after each piece was last appended
+    for piece in numbers:  # for one text, far fewer than all
+        ends[piece] = 0
     for row in range(len(starts) - 1):
         own, free = members[set_starts[row] : set_starts[row + 1]], columns[size:]
         for k in range(len(own)):
@@ -114,3 +116,21 @@ def piece_keys(points: Points, starts: Int64s, size: int) -> tuple[Int64s, Int64
             found += 1
         firsts[w + 1] = found
     return firsts, keys[:found]
+
+# %% ../../nbs/api/kernels/subwords.ipynb #3bfe162e
+@njit(cache=True, nogil=True)
+def known_pieces(firsts: Int64s, keys: Int64s, known: Int64s) -> Int32s:
+    """The places of the `keys` that are `known`. Changes `firsts` to count only those."""
+    numbers, found, start = np.empty(len(keys), np.int32), 0, 0
+    for w in range(1, len(firsts)):
+        for key in keys[start : firsts[w]]:
+            place, left = 0, len(known)
+            while left > 1:
+                half = left // 2
+                place += half * (known[place + half] <= key)
+                left -= half
+            if left and known[place] == key:
+                numbers[found] = place
+                found += 1
+        start, firsts[w] = firsts[w], found
+    return numbers[:found]

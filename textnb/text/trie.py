@@ -106,7 +106,7 @@ def _csr(data: NDArray[Any], columns: Int32s, row_sizes: Int64s, width: int) -> 
     matrix.data, matrix.indices, matrix.indptr = data, columns, row_sizes.astype(index)
     return matrix
 
-# %% ../../nbs/api/text/trie.ipynb #fcfdf739
+# %% ../../nbs/api/text/trie.ipynb #d01cc514
 class Tally(NamedTuple):
     """The non-zero counts of each block of texts, with their columns."""
 
@@ -114,6 +114,11 @@ class Tally(NamedTuple):
     counts: tuple[Int32s, ...]
     row_sizes: Int64s  # after a zero
     width: int
+
+    def rows(self) -> tuple[Int64s, Int32s]:
+        """Where each text's columns start, and the columns."""
+        columns = self.columns[0] if len(self.columns) == 1 else np.concatenate(self.columns)
+        return np.add.accumulate(self.row_sizes), columns
 
     def matrix(self, dtype: DTypeLike) -> csr_matrix:
         """The counts as (texts, columns)."""
