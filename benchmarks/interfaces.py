@@ -11,6 +11,7 @@ import textnb
 from benchmarks.figures import figure
 from benchmarks.harness import report, seconds_each, timed
 from benchmarks.texts import captions, imdb_test, in_han, lists, rotated
+from textnb.cli import main as command
 
 PATIENCE = 3  # seconds
 METHOD = (
@@ -19,7 +20,8 @@ METHOD = (
     "texts respelled in Chinese characters, without spaces; 250,000 texts are ten copies of the "
     "short ones, with their letters rotated. Models that are not being fitted were fitted on the "
     "first 1,000 texts, the neural ones briefly. A time marked ~ is scaled up from a part of the "
-    f"texts, where all of them would take over {PATIENCE} s. Neural training has its own tables."
+    f"texts, where all of them would take over {PATIENCE} s. Neural training and pretrained models have "
+    "their own tables."
 )
 
 
@@ -59,6 +61,23 @@ class Fitted:
         return textnb.LanguageModel().fit(self.texts)
 
     @cached_property
+    def lstm(self):
+        return textnb.LanguageModel("lstm", steps=20, progress=False).fit(self.texts)
+
+    @cached_property
+    def gpt(self):
+        return textnb.LanguageModel("transformer", steps=20, progress=False).fit(self.texts)
+
+    @cached_property
+    def translator(self):
+        openings = [text[:60] for text in self.texts]
+        return textnb.Translator("transformer", epochs=1, progress=False).fit(openings, openings)
+
+    @cached_property
+    def index(self):
+        return textnb.TextIndex("bm25").fit(self.texts)
+
+    @cached_property
     def picker(self):
         texts = [" ".join(self.texts[n : n + 3]) for n in range(100)]
         return textnb.SentencePicker().fit(texts, self.texts[:100])
@@ -81,6 +100,18 @@ def saved_and_loaded(model):
         return textnb.load(folder)
 
 
+def by_command(model, texts):
+    with TemporaryDirectory() as name:
+        saved, given, written = (Path(name, file) for file in ("model", "in.csv", "out.csv"))
+        model.save(saved)
+        pd.DataFrame({"text": texts}).to_csv(given, index=False)
+        command(["predict", str(saved), str(given), "--out", str(written)])
+
+
+def several(labels):
+    return [[label, "every third"] if n % 3 == 0 else [label] for n, label in enumerate(labels)]
+
+
 def shifted(texts):
     return texts[1:] + texts[:1]
 
@@ -93,6 +124,7 @@ BATCH_JOBS = {
     "CharTokenizer.encode_batch": lambda m, t, y: m.chars.encode_batch(t),
     "BPETokenizer.train, 1,000 tokens": lambda m, t, y: textnb.BPETokenizer.train(t, 1000),
     "BPETokenizer.encode_batch": lambda m, t, y: m.bpe.encode_batch(t),
+    "BPETokenizer.encode_flat": lambda m, t, y: m.bpe.encode_flat(t),
     "NgramVectorizer.fit_transform": lambda m, t, y: textnb.NgramVectorizer().fit_transform(t),
     "NgramVectorizer.transform, bigrams": lambda m, t, y: m.vectorizer.transform(t),
     "TextClassifier.fit": lambda m, t, y: textnb.TextClassifier().fit(t, y),
@@ -100,6 +132,8 @@ BATCH_JOBS = {
     "the same, on a Series": lambda m, t, y: m.classifier.predict(pd.Series(t)),
     "the same, on a generator": lambda m, t, y: m.classifier.predict(text for text in t),
     "the same, in a Pipeline": lambda m, t, y: make_pipeline(m.classifier).predict(t),
+    "TextIndex.fit": lambda m, t, y: textnb.TextIndex("bm25").fit(t),
+    "TextIndex.search_all": lambda m, t, y: m.index.search_all(t),
     "LanguageModel.fit": lambda m, t, y: textnb.LanguageModel().fit(t),
     "LanguageModel.perplexity": lambda m, t, y: m.language.perplexity(t),
     "write a CSV, and read_texts": lambda m, t, y: through_a_file(t, y),
@@ -114,9 +148,19 @@ SLOWER_JOBS = {
     "one at a time: explain": lambda m, t, y: each(m.classifier.explain, t),
     "one at a time: next_token_probs": lambda m, t, y: each(m.language.next_token_probs, t),
     "one at a time: generate": lambda m, t, y: [m.language.generate(text[:9], 10) for text in t],
+    "one at a time: search": lambda m, t, y: each(m.index.search, t),
+    "TextIndex.fit, then duplicates": lambda m, t, y: textnb.TextIndex("bm25").fit(t).duplicates(),
+    "fit with several labels": lambda m, t, y: textnb.TextClassifier().fit(t, several(y)),
+    "textnb predict": lambda m, t, y: by_command(m.classifier, t),
     "fit, save and load": lambda m, t, y: saved_and_loaded(textnb.TextClassifier().fit(t, y)),
     "compare, bow and ngram": lambda m, t, y: textnb.compare(t, y, models=["bow", "ngram"]),
     "TextClassifier('cnn').predict": lambda m, t, y: m.cnn.predict(t),
+    "LanguageModel('lstm').perplexity": lambda m, t, y: m.lstm.perplexity(t),
+    "LanguageModel('transformer').perplexity": lambda m, t, y: m.gpt.perplexity(t),
+    "its generate, in one call": lambda m, t, y: m.gpt.generate([text[:9] for text in t], 10),
+    "Translator.translate, 60 characters of each": lambda m, t, y: m.translator.translate(
+        [text[:60] for text in t]
+    ),
     "Word2Vec.fit, one epoch": lambda m, t, y: textnb.Word2Vec(epochs=1, progress=False).fit(t),
     "summarize_all, TextRank": lambda m, t, y: textnb.summarize_all(t),
     "summarize_all, SentencePicker": lambda m, t, y: textnb.summarize_all(t, m.picker),

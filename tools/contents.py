@@ -24,7 +24,6 @@ class Lesson:
     builds: str
     finds: str
     outcome: str
-    week: int
     hours: float
 
     @property
@@ -60,14 +59,11 @@ def _front_page() -> Iterator[str]:
 
 
 def _syllabus() -> Iterator[str]:
-    yield from [
-        "| week | lesson | afterwards a student can | hours |",
-        "|--:|------|----------|--:|",
-    ]
+    yield from ["| lesson | afterwards a student can | hours |", "|------|----------|--:|"]
     for part, lessons in parts().items():
-        yield _row(["", f"**{part}**", "", f"**{sum(lesson.hours for lesson in lessons):g}**"])
+        yield _row([f"**{part}**", "", f"**{sum(lesson.hours for lesson in lessons):g}**"])
         for lesson in lessons:
-            yield _row([lesson.week, lesson.link("../"), lesson.outcome, lesson.hours])
+            yield _row([lesson.link("../"), lesson.outcome, lesson.hours])
 
 
 def _sidebar() -> Iterator[str]:
