@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'LanguageModel']
 
-# %% ../../nbs/api/generate/language_model.ipynb #3083f9d0
+# %% ../../nbs/api/generate/language_model.ipynb #7cf6a9be
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from ..base.estimator import new_backend
+from ..base.memory import release_freed_memory
 from .scoring import as_prompts_and_answers
 from .spelling import learn_what_is_lost
 from .streams import end_id, learn_stream, start_ids, token_names
@@ -34,7 +35,7 @@ def _new_backend(model: "LanguageModel") -> Any:
     own = () if is_hub_model(model.model, BACKENDS) else ("tokenizer", "vocab_size")
     return new_backend(model, with_hub_model(model.model, BACKENDS, _PRETRAINED), own)
 
-# %% ../../nbs/api/generate/language_model.ipynb #8cee15a9
+# %% ../../nbs/api/generate/language_model.ipynb #36ba5ab3
 class LanguageModel(Writing):
     """Give texts a probability, and write new ones.
 
@@ -54,10 +55,10 @@ class LanguageModel(Writing):
     window: the most tokens that a network reads at once (64). In a longer text or prompt, each
         token is predicted from the latest ones: at least half a window of them.
     steps: how long a network trains. By default four passes over the texts, kept from 100 to
-        1,500 steps; for a pretrained model three passes, kept from 30 to 300.
+        1,500 steps; for a pretrained model three passes, kept from 30 (100 with answers) to 500.
     seconds: a limit on the time of training. A run that it limits does not repeat exactly.
     batch_size: the windows in a step (32, or as few as 2 for a small corpus). For a pretrained
-        model, the examples, or windows of 128 tokens (8, or fewer if they are longer than that).
+        model, the examples, or windows of 128 tokens (4, or fewer if they are very long).
     learning_rate: the size of a network's steps (0.03). For a pretrained model it is 0.025 over
         the root of its width: about 0.001.
     rank: the rank of a pretrained model's update (8). A higher one can learn more.
@@ -139,6 +140,8 @@ class LanguageModel(Writing):
             backend_=backend, tokenizer_=tokenizer, start_=start, spelling_=spelling, layout_=layout
         )
         restart_samples(self)
+        if is_hub_model(self.model, BACKENDS):
+            release_freed_memory()
         return self
 
     @classmethod

@@ -115,7 +115,7 @@ def _examples(
             )
     return examples
 
-# %% ../../nbs/api/generate/pretrained.ipynb #9e124737
+# %% ../../nbs/api/generate/pretrained.ipynb #a9119579
 _TUNING = "rank random_state steps seconds batch_size learning_rate progress".split()
 
 
@@ -176,7 +176,8 @@ class PretrainedLanguageBackend(CompiledModel):
         network = self._read(copy=True)
         examples = _examples(self, network.window, texts, answers)
         settings = {name: getattr(self, name) for name in _TUNING}
-        network, self.history_ = fine_tuned(network, examples, **settings)
+        fewest = 30 if answers is None else 100  # a style is soon learned, and then overlearned
+        network, self.history_ = fine_tuned(network, examples, fewest_steps=fewest, **settings)
         return self.use(network, self.tokenizer_.vocab_size, end_id(self.tokenizer_))
 
     def score_answers(self, prompts: list[str], answers: list[str]) -> float:

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['examples_loss', 'mean_log_prob', 'fine_tuned']
 
-# %% ../../nbs/api/generate/tuning.ipynb #f562f304
+# %% ../../nbs/api/generate/tuning.ipynb #299ce178
 from typing import Any
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -34,8 +33,8 @@ def examples_loss(network: Any, ids: Tensor, real: Tensor, starts: Tensor) -> Te
     h = network.body(x[:, shared:], cache=cache)[counted[:, shared:]]
     return F.cross_entropy(network.head(h), y[counted])
 
-# %% ../../nbs/api/generate/tuning.ipynb #31ec3d9e
-_ROWS, _MOST_TOKENS = 8, 1040  # eight of a text's windows
+# %% ../../nbs/api/generate/tuning.ipynb #12aab69a
+_ROWS, _MOST_TOKENS = 4, 1024
 
 
 def _batches(examples: list[Example], batch_size: int | None = None) -> Batches:
@@ -53,8 +52,8 @@ def mean_log_prob(network: Any, examples: list[Example]) -> float:
     )
     return -a_token * sum(len(ids) - start for ids, start in examples) / len(examples)
 
-# %% ../../nbs/api/generate/tuning.ipynb #01c24417
-_PASSES, _STEPS = 3, (30, 300)
+# %% ../../nbs/api/generate/tuning.ipynb #5940082c
+_PASSES, _MOST_STEPS = 3, 500
 
 
 def fine_tuned(
@@ -63,6 +62,7 @@ def fine_tuned(
     *,
     rank: int,
     random_state: int,
+    fewest_steps: int = 1,
     steps: int | None = None,
     seconds: float | None = None,
     batch_size: int | None = None,
@@ -71,13 +71,14 @@ def fine_tuned(
 ) -> tuple[Any, History]:
     """A new network that has learned the examples, and the record of its training."""
     batches, d = _batches(examples, batch_size), network.head.in_features
+    usual_steps = min(max(_PASSES * len(batches), fewest_steps), _MOST_STEPS)
     with seeded(random_state):
         adapted = with_lora(network, min(rank, d))  # no update has a higher rank than that
     history = train(
         adapted,
         batches,
         examples_loss,
-        steps=steps if steps or seconds else int(np.clip(_PASSES * len(batches), *_STEPS)),
+        steps=steps if steps or seconds else usual_steps,
         seconds=seconds,
         learning_rate=learning_rate or 0.025 / d**0.5,
         random_state=random_state,

@@ -222,7 +222,7 @@ def _examine_nine_texts(answer: Function, trial: Trial) -> None:
         "π/π₀, summed over the tokens, taken from each reward? Are the texts drawn from π?",
     )
 
-# %% ../../../nbs/lessons/preferences/exercises.ipynb #d13d5ff5
+# %% ../../../nbs/lessons/preferences/exercises.ipynb #34cdd50b
 def _examine_reviews(answer: Function, trial: Trial) -> None:
     reviews, V, T = load_corpus("imdb", "train").head(2000), 300, 7
     tokenizer = WordTokenizer.train(reviews["text"], V)
@@ -249,7 +249,7 @@ def _examine_reviews(answer: Function, trial: Trial) -> None:
                 "a text": tokenizer.decode(ids[0, 1:].tolist()),
             }
     trial.show(table(rows, {"positive": ".0%", "drift": ".1f"}))
-    before, after = (float(row["positive"]) for row in rows.values())  # type: ignore[arg-type]
+    before, after = (row["positive"] for row in rows.values())
     trial.expect(
         "the judge finds 15 more texts in a hundred positive",
         after > before + 0.15,
