@@ -276,3 +276,18 @@ def test_the_handwritten_code_compiles_for_arm(monkeypatch):
     tasks._pause._defn(None)[1](tile.targetctx, builder, None, [])
     builder.ret_void()
     assert "isb" in arm_assembly(str(function.module).replace("unknown-unknown-unknown", ARM))
+
+
+@pytest.mark.needs("smollm_instruct")
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems count memory in other ways")
+def test_no_float_copy_lingers_after_loading(tmp_path):
+    program = """
+import psutil, sys, textnb, textnb.generate.pretrained
+load, size = textnb.LanguageModel.from_pretrained, lambda: psutil.Process().memory_info().rss
+start, model = size(), load("HuggingFaceTB/SmolLM2-135M-Instruct", precision="int8")
+assert size() - start < 200e6, size() - start
+model.save(sys.argv[1])
+start, again = size(), textnb.load(sys.argv[1])
+assert size() - start < 200e6, size() - start
+"""
+    subprocess.run([sys.executable, "-c", program, tmp_path], cwd=ROOT, check=True)
