@@ -296,7 +296,7 @@ def descend(optimizer: torch.optim.Optimizer, loss: Tensor) -> None:
     hints=[
         "Write three small things first: the reward model, a function that draws B texts from a "
         "policy, and one that gives each text's log-probability.",
-        "The policy's loop is the one for the three answers, with texts in place of answers. "
+        "The policy's loop is the one for the four answers, with texts in place of answers. "
         "Only log π, in the last line of the loss, carries a gradient.",
     ],
 )
