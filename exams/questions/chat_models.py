@@ -66,7 +66,7 @@ def a_gated_unit(draw: Draw) -> str:
     Key: {multiplied([gate, expit(gate), value])} =
         {num(agreed(unit(torch.ones(1))[0], gate * expit(gate) * value))}.
     Find: How many weights has it at the width {d}, with {num(hidden)} units? How many units has a
-        plain feed-forward network of that size?
+        plain feed-forward network with as many weights?
     Key: 3 × {d} × {num(hidden)} = {num(count)}. With two matrices, {num(1.5 * hidden)} units.
     Why: At equal numbers of units, SwiGLU has the lower loss. Why is that not yet evidence for
         gating?

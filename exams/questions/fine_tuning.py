@@ -74,7 +74,7 @@ def memory_to_train(draw: Draw) -> str:
     weights, share = draw.step(100, 900, 100), draw.one(0.2, 0.5, 1)
     small = weights * share / 100
     return f"""A model has {weights} million weights of four bytes. Each trained number also needs a
-        gradient, and two running means for Adam. Leave out the activations.
+        gradient, and two running means for Adam. Leave out the tokens' states.
     Find: How many megabytes does full fine-tuning need?
     Key: Four numbers for each weight: 16 × {weights} = {num(16 * weights)} MB.
     Find: How many does LoRA need, with adapters {num(share)}% of the model's size?

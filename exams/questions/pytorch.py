@@ -45,8 +45,9 @@ def cross_entropy(draw: Draw) -> str:
         0.
     Find: What is the cross-entropy?
     Key: The softmax is {num(p)}, so −log {num(p[y])} = {num(agreed(loss, -math.log(p[y])))}.
-    Find: What is its gradient with respect to the logits?
-    Key: The probabilities, less 1 at the true class: {num(agreed(s.grad[0], p - np.eye(3)[y]))}.
+    Find: Its gradient with respect to the logits is the probabilities, less the true class's
+        one-hot vector. What is it here?
+    Key: Only the true class's entry loses 1: {num(agreed(s.grad[0], p - np.eye(3)[y]))}.
     Why: A model applies a softmax itself, and then hands the result to `cross_entropy`. Why can its
         loss never get near 0?
     Key: The loss applies a second softmax, to numbers between 0 and 1. They differ by at most 1, so

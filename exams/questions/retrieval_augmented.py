@@ -55,7 +55,7 @@ def when_to_answer(draw: Draw) -> str:
         {listed(np.flatnonzero(np.logical_not(right)) + 1)} are wrong.
     Find: What is the most that a threshold on the probability earns here?
     Key: From the surest down, the totals are {listed(running)}. The most is {num(best)}.
-    Find: If the probabilities came true, above which would it pay to answer?
+    Find: A new answer is right with the chance p. Above which p does it pay to give it?
     Key: p − {cost}(1 − p) > 0 above {cost} / {cost + 1} = {num(cost / (cost + 1))}.
     Why: An answer is very probable, and cites a chunk that holds it. Why may it still be false?
     Key: The model may have copied the wrong words, or the chunk may be untrue. Retrieval ranks

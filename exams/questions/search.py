@@ -48,7 +48,7 @@ def scoring_a_search(draw: Draw) -> str:
     )
     return f"""A query has four right texts. A search puts three of them at the ranks
         {listed(ranks)}, and never finds the fourth.
-    Find: What are its recall@5 and its reciprocal rank?
+    Find: What is its recall@5, and the reciprocal rank of its first right text?
     Key: {sum(rank <= 5 for rank in ranks)} / 4 = {num(sum(rank <= 5 for rank in ranks) / 4)}, and 1
         / {ranks[0]} = {num(1 / ranks[0])}.
     Find: Take the precision at each right text, with 0 for the missing one. What is their mean?
@@ -67,14 +67,14 @@ def a_contrastive_loss(draw: Draw) -> str:
         exercises.loss_without_twins.reference(cosines, torch.eye(B), torch.arange(B), tau),
         math.log(1 + (B - 1) * ratio),
     )
-    return f"""A batch has {B} pairs of a query and a text. The contrastive loss is the
-        cross-entropy of a query's cosines, divided by τ = {num(tau)}.
-    Find: What is it if every text and query gets the same vector?
+    return f"""A batch has {B} pairs of a query and a text. A query's cosines are divided by τ =
+        {num(tau)}, and its contrastive loss is the cross-entropy of the results.
+    Find: What is the loss if every text and query gets the same vector?
     Key: Each text has the chance 1/{B}: log {B} = {num(math.log(B))}.
     Find: What is it if a query has the cosine {num(own)} with its own text, and {num(other)} with
-        each other?
-    Key: Each other has exp({num((other - own) / tau)}) = {num(ratio)} times its own text's chance,
-        so log(1 + {B - 1} × {num(ratio)}) = {num(loss)}.
+        every other?
+    Key: A wrong text has exp({num((other - own) / tau)}) = {num(ratio)} times the right one's
+        chance, so log(1 + {B - 1} × {num(ratio)}) = {num(loss)}.
     Why: Why not just train each query to be near its own text?
     Key: Giving every text the same vector would do that perfectly. The negatives prevent this
         collapse."""

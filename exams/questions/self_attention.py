@@ -86,6 +86,6 @@ def shuffled_tokens(draw: Draw) -> str:
     Find: The other two outputs are {listed(o[1:])}. What are the three outputs for the text
         backwards?
     Key: The same, backwards: {listed(agreed(back, o.flip(0)))}.
-    Why: A classifier averages these outputs. What can it never tell apart, and what is the cure?
-    Key: Texts with the same tokens in another order, as for a bag of words. Positions must be put
-        into the embeddings, or into the queries and keys."""
+    Why: A classifier averages these outputs. What can it never tell apart, and why?
+    Key: Texts with the same tokens in another order, as for a bag of words. Shuffling the tokens
+        only shuffles the outputs, which leaves their mean as it was."""
