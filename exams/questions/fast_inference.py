@@ -48,7 +48,7 @@ def rounding_weights(draw: Draw) -> str:
     Find: What is the gap between levels, and what are the codes?
     Key: {num(7 * scale)} / 7 = {num(scale)}, and {num(codes)}.
     Find: Which weights do the codes stand for?
-    Key: {num(low)} + {num(scale)} × the code: {num(back)}.
+    Key: {num(low)} + {num(scale)} × the code: {num(np.round(back, 2))}.
     Why: One weight of a long row is fifty times the others. What does it do to them, and what is
         the cure?
     Key: It stretches the gap between levels, so that the others fall on one or two. Give each small
