@@ -20,8 +20,8 @@ METHOD = (
     "texts respelled in Chinese characters, without spaces; 250,000 texts are ten copies of the "
     "short ones, with their letters rotated. Models that are not being fitted were fitted on the "
     "first 1,000 texts, the neural ones briefly. A time marked ~ is scaled up from a part of the "
-    f"texts, where all of them would take over {PATIENCE} s. Neural training and pretrained models have "
-    "their own tables."
+    f"texts, where all of them would take over {PATIENCE} s. Neural training and pretrained "
+    "models have their own tables."
 )
 
 

@@ -35,7 +35,7 @@ def the_bandwidth_limit(draw: Draw) -> str:
 
 
 def rounding_weights(draw: Draw) -> str:
-    scale, low = draw.one(0.1, 0.2, 0.3), draw.step(-0.8, -0.2, 0.1)
+    scale, low = draw.one(0.1, 0.2, 0.3), draw.step(-0.75, -0.25, 0.1)
     inner = [
         round(low + scale * (code + draw.one(-0.3, -0.2, 0.2, 0.3)), 2)
         for code in draw.steps(2, 1, 6)
