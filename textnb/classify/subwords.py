@@ -35,13 +35,13 @@ def _spelled(words: list[str]) -> tuple[Points, Int64s]:
     points = np.frombuffer(joined, np.uint32)
     return points, (points == _BLANK).nonzero()[0]
 
-# %% ../../nbs/api/classify/subwords.ipynb #262cd148
-def _variants(words: list[str], shortest: int) -> tuple[Int64s, Int64s]:
+# %% ../../nbs/api/classify/subwords.ipynb #3fa6e06f
+def _variants(words: list[str], shortest: int, only_blanked: bool = False) -> tuple[Int64s, Int64s]:
     """The keys of the words' variants, and each word's first row."""
     points, starts = _spelled(words)
-    return variant_keys(points[1:], shortest), starts
+    return variant_keys(points[1:], shortest, only_blanked), starts
 
-# %% ../../nbs/api/classify/subwords.ipynb #e685a2f3
+# %% ../../nbs/api/classify/subwords.ipynb #6e4c0dca
 class Subwords:
     """What is known of words below the level of the whole word.
 
@@ -57,7 +57,7 @@ class Subwords:
     @cached_property
     def _table(self) -> tuple[Int64s, Int32s, Int64s]:
         """The keys of the known words, their hash table, and the word that each key is from."""
-        variants, starts = _variants(self.words, 0)
+        variants, starts = _variants(self.words, 0, only_blanked=True)
         keys, ranks = np.r_[NO_KEY, variants[:, BLANKED]], np.arange(len(self.words))
         slots = np.zeros(2 * len(keys), np.int32)
         fill_slots(keys, slots)  # of equal keys, the first is the one that will be found
@@ -97,7 +97,7 @@ def with_pieces(sets: csr_matrix, words: Ragged, pieces: Ragged, n_pieces: int) 
     starts = starts.astype(np.int32) if len(counts) < 2**31 else starts  # or SciPy would search it
     return csr_matrix((counts, columns, starts), (n, V + n_pieces))
 
-# %% ../../nbs/api/classify/subwords.ipynb #2a18306f
+# %% ../../nbs/api/classify/subwords.ipynb #ee74f38f
 SIZE, LONGEST = 4, 40  # characters
 ROOM, LEAST_ROOM, MOST_WORDS = 3_000_000, 400_000, 50_000
 
@@ -106,7 +106,7 @@ def learn_subwords(trie: NgramTrie, sets: csr_matrix, most: int) -> tuple[Subwor
     """At most `most` pieces of the trie's words, and which of them each column of `sets` has."""
     columns = trie.columns[1 : len(trie.tokens) + 1]
     lengths = np.fromiter(map(len, trie.tokens), np.int64)
-    uses = np.bincount(sets.indices, minlength=trie.n_columns)[columns]
+    uses = (np.ones(sets.shape[0], sets.dtype) @ sets)[columns].astype(np.int64)
     usable = np.flatnonzero((columns >= 0) & (lengths >= SIZE - 1) & (lengths <= LONGEST))
     by_use = usable[uses[usable].argsort(kind="stable")]
     trusted = by_use[(uses[by_use] > 1) & (lengths[by_use] >= SIZE)][::-1][:MOST_WORDS]

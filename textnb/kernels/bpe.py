@@ -279,7 +279,7 @@ def _encode_pieces(
         size += count
     return size
 
-# %% ../../nbs/api/kernels/bpe.ipynb #05baadf4
+# %% ../../nbs/api/kernels/bpe.ipynb #9a9be4a5
 @njit(cache=True, nogil=True)
 def encode(
     joined: bytearray, bounds: Offsets, kinds: Bytes, byte_ids: Ids, table: Ids, memo: Memo
@@ -292,7 +292,7 @@ def encode(
         start, end = np.int64(spans[piece, 0]), np.int64(spans[piece, 1])
         head, tail = _ends(data, start, end)
         homes[piece] = mix(mix(head) + tail + np.uint64(end - start)) >> np.uint64(64 - SLOT_BITS)
-        longest = max(longest, end - start)
+        longest = max(longest, int(end - start))
     for piece in range(len(spans), len(homes)):
         homes[piece] = 0
     ids, room = np.empty(len(data), np.int32), np.empty((4, 2 * longest), np.int64)

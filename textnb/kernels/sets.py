@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reals', 'score_sets']
 
-# %% ../../nbs/api/kernels/sets.ipynb #34dd430c
+# %% ../../nbs/api/kernels/sets.ipynb #d3c807ab
 import math
 from typing import Any
 
@@ -13,9 +13,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from .compiler import prefetch
 from .ngrams import Int32s, Int64s
 
-# %% ../../nbs/api/kernels/sets.ipynb #c543b7cb
+# %% ../../nbs/api/kernels/sets.ipynb #9df9611c
 Reals = NDArray[np.floating[Any]]
 
 
@@ -29,6 +30,7 @@ def score_sets(
     for text in range(len(logits)):
         square = 0.0
         for k in range(starts[text], starts[text + 1]):
+            prefetch(weights, np.int64(columns[k]) * len(sums))
             square += scales[columns[k]] * scales[columns[k]]
         length = math.sqrt(square) if square else 1.0
         for c in range(len(sums)):

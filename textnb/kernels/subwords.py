@@ -54,7 +54,7 @@ def append_pieces(
         starts[row + 1] = size
     return counts[:size], columns[:size], starts
 
-# %% ../../nbs/api/kernels/subwords.ipynb #6f7c7123
+# %% ../../nbs/api/kernels/subwords.ipynb #4c71f710
 Points = NDArray[np.uint32]
 BLANK, NONE = np.int64(ord(" ")), np.int64(-1)
 SWAPPED, DROPPED, BLANKED, SPREAD = range(4)
@@ -81,7 +81,7 @@ def _key(word: Points, start: int, end: int, first: Any, second: Any) -> int:
 
 
 @njit(cache=True, nogil=True)
-def variant_keys(points: Points, shortest: int) -> Int64s:
+def variant_keys(points: Points, shortest: int, only_blanked: bool) -> Int64s:
     """The keys (characters, 4) of the variants at each character. A blank ends each word.
 
     A word of `shortest` characters or fewer has none dropped or blanked. At the blank that ends a
@@ -92,12 +92,15 @@ def variant_keys(points: Points, shortest: int) -> Int64s:
         if points[end] == BLANK:
             word, own = points[start:end], keys[start : end + 1]
             for i in range(len(word) + 1):
+                if len(word) > shortest:
+                    own[i, BLANKED] = _key(word, i, i + 1, BLANK if i < len(word) else NONE, NONE)
+                if only_blanked:
+                    continue
                 own[i, SPREAD] = _key(word, i, i, BLANK, NONE)
                 if i + 1 < len(word):
                     own[i, SWAPPED] = _key(word, i, i + 2, np.int64(word[i + 1]), np.int64(word[i]))
                 if len(word) > shortest:
                     own[i, DROPPED] = _key(word, i, i + 1, NONE, NONE)
-                    own[i, BLANKED] = _key(word, i, i + 1, BLANK if i < len(word) else NONE, NONE)
             start = end + 1
     return keys
 

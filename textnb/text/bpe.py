@@ -80,8 +80,8 @@ def _encode_around(
     inserted = np.array(firsts) - np.arange(len(firsts))  # the added tokens before each text
     return np.insert(ids, offsets[places], found), offsets[firsts] + inserted
 
-# %% ../../nbs/api/text/bpe.ipynb #9c420582
-_CHUNK, _MEMOS = 2**17, 4  # characters; the most memos that are kept between calls
+# %% ../../nbs/api/text/bpe.ipynb #802fa746
+_CHUNK, _MEMOS = 2**18, 4  # characters; the most memos that are kept between calls
 
 
 class _Encoder:
