@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'PANEL', 'HOLDERS', 'TILE', 'quickest_tile', 'multiply_tile', 'multiply', 'multiply_panels']
 
-# %% ../../nbs/api/kernels/products.ipynb #3b347669
+# %% ../../nbs/api/kernels/products.ipynb #268e235e
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from .compiler import call_llvm, kernel
+from .compiler import call_llvm, kernel, prefetch_at
 
 # %% ../../nbs/api/kernels/products.ipynb #d45c4313
 Floats = NDArray[np.float32]
@@ -25,9 +25,8 @@ PANEL = 32
 HOLDERS = {"int8": np.int8, "bfloat16": np.uint16, "float16": np.int16, "float32": np.float32}
 _AHEAD = 4096  # how many bytes before their turn weights are asked for
 
-# %% ../../nbs/api/kernels/products.ipynb #1e2e0cd4
+# %% ../../nbs/api/kernels/products.ipynb #9181dc0b
 _FLOAT, _INT, _BYTES = ir.FloatType(), ir.IntType(32), ir.IntType(8).as_pointer()
-_TO_READ_SOON = 0, 3, 1  # the arguments of a prefetch
 
 
 def _vector_at(builder: Any, pointer: Any, index: Any, element: Any, lanes: int) -> Any:
@@ -55,7 +54,7 @@ def _widened(builder: Any, stored: Any, holder: Any, has_halves: bool) -> Any:
     bits = builder.and_(builder.shl(builder.sext(stored, ints), ints(13)), ints(~0x70000000))
     return builder.fmul(builder.bitcast(bits, floats), floats(2.0**112))
 
-# %% ../../nbs/api/kernels/products.ipynb #5a0697b7
+# %% ../../nbs/api/kernels/products.ipynb #6f34e727
 def _row(builder: Any, array: Any, number: int) -> Any:
     stride = builder.extract_value(array.strides, 0)
     start = builder.gep(
@@ -81,9 +80,7 @@ def _sweep(
             pointer = _vector_at(builder, panel.data, place, element, lanes)
             for line in range(0, PANEL * holder.bitwidth // 8, 64) if column == 0 else []:
                 ahead = builder.gep(builder.bitcast(pointer, _BYTES), [index(_AHEAD + line)])
-                call_llvm(
-                    builder, "llvm.prefetch.p0", ir.VoidType(), ahead, *map(_INT, _TO_READ_SOON)
-                )
+                prefetch_at(builder, ahead)
             weights = _widened(builder, builder.load(pointer, align=1), holder, halves)
             for r, total in enumerate(totals):
                 number = builder.load(builder.gep(_row(builder, x, r), [loop.index]))
