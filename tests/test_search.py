@@ -175,3 +175,23 @@ def test_duplicates_by_vectors_are_those_of_brute_force(count):
     rows, places = (partners >= 0).nonzero()
     np.testing.assert_allclose(scores[rows, places], cosines[rows, partners[rows, places]], 1e-5)
     assert 0.99 * (cosines >= 0.9).sum() <= len(rows) <= (cosines >= 0.9).sum()
+
+
+@pytest.mark.parametrize(
+    ("query", "row"),
+    [("abc123", 0), ("ｘ７", 1), ("ガイド", 2), ("ﾊﾟﾝ", 3), ("ケース", 5)],
+)
+def test_japanese_is_found_in_any_width_and_by_its_long_vowels(query, row):
+    texts = [
+        "型番はＡＢＣ１２３です",
+        "型番はX7です",
+        "ｶﾞｲﾄﾞ",
+        "パンを買う",
+        "スーケ",
+        "ケースを買う",
+    ]
+    assert TextIndex().fit(texts).search(query)["row"][0] == row
+
+
+def test_a_copy_in_another_width_is_a_duplicate():
+    assert TextIndex().fit(["ＡＢＣ　１２３", "abc 123"]).duplicates()["score"].tolist() == [1]

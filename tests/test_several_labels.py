@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from scipy.special import logit
 from sklearn.metrics import accuracy_score, f1_score
+from sklearn.model_selection import cross_val_predict, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
@@ -152,12 +154,44 @@ def test_no_text_goes_bare_unless_a_training_text_did():
         ([[], [], []], "the same list"),
         ([["a", "b"], ["b", "a"], ["a", "b"]], "the same list"),
         ([[0, 1, 0], [1, 1, 0], [0, 0, 1]], "rows of 0s and 1s"),
-        (np.eye(3), "list the names of those that it has"),
+        (2 * np.eye(3), "only 0s and 1s"),
+        (pd.DataFrame({"a": [1, 0, None], "b": [0, 1, 1]}, dtype="Int64"), "only 0s and 1s"),
+        (pd.DataFrame(np.eye(3), columns=list("aba")), "two columns of one name"),
+        (np.eye(2), "3 texts but 2 labels"),
     ],
 )
 def test_bad_lists_are_named(labels, message):
     with pytest.raises((TypeError, ValueError), match=message):
         TextClassifier().fit(["x", "y", "z"], labels)
+
+
+@pytest.mark.parametrize("form", [np.array, csr_matrix, pd.DataFrame])
+def test_a_table_learns_what_its_lists_do(form):
+    texts, labels = tickets(100, noise=0.1)
+    lists, marks = (TextClassifier().fit(texts, y) for y in (labels, form(table(labels))))
+    assert (marks.predict_proba(texts) == lists.predict_proba(texts)).all()
+    assert (marks.predict(texts) == table(lists.predict(texts))).all()
+    assert marks.score(texts, form(table(labels))) == lists.score(texts, labels)
+
+
+@pytest.mark.parametrize("model", ["ngram", "cnn"])
+def test_a_table_keeps_its_columns_even_if_one_is_empty(model, tmp_path):
+    texts, labels = tickets(100)
+    frame = pd.DataFrame(table(labels), columns=list(TOPICS)).assign(unused=0).iloc[:, ::-1]
+    fitted = TextClassifier(model, class_weight="balanced", **MODELS[model]).fit(texts, frame)
+    fitted.save(tmp_path / "model")
+    said = textnb.load(tmp_path / "model").predict(texts)
+    assert fitted.classes_.tolist() == list(frame) and not said[:, 0].any()
+    assert fitted.score(texts, frame) == accuracy_score(frame, said) > 0.8
+
+
+def test_a_table_goes_through_scikit_learns_tools():
+    texts, labels = tickets(200)
+    task = TextClassifier(), texts, table(labels)
+    for scoring in (None, "f1_macro", "roc_auc"):
+        assert cross_val_score(*task, cv=2, scoring=scoring, error_score="raise").min() > 0.8
+    assert cross_val_predict(*task, cv=2, method="predict_proba").shape == (200, 3)
+    assert textnb.compare(texts, table(labels)).loc["ngram", "micro_f1"] > 0.9
 
 
 def test_compare_takes_our_models_and_scikit_learns():

@@ -69,8 +69,9 @@ def test_sample_weights_are_routed_to_score():
     labels, weights = ["neg", *LABELS[1:]], np.r_[0, np.ones(len(TEXTS) - 1)]  # the first is wrong
     with config_context(enable_metadata_routing=True):
         classifier = textnb.TextClassifier().set_score_request(sample_weight=True)
-        classifier.set_fit_request(sample_weight=False)
-        found = cross_validate(classifier, TEXTS, labels, cv=2, params={"sample_weight": weights})
+        routed = {"cv": 2, "params": {"sample_weight": weights}}
+        with pytest.warns(UserWarning, match="set_fit_request"):  # and fit is not given them
+            found = cross_validate(classifier, TEXTS, labels, **routed)
     assert found["test_score"][0] == 1
     assert cross_val_score(textnb.TextClassifier(), TEXTS, labels, cv=2)[0] < 1
 

@@ -121,6 +121,8 @@ def test_weights_are_saved(tmp_path):
         (None, ["heavy", "light"], "sample_weight must hold a number"),
         (None, 3, "sample_weight must hold a number"),
         (None, {1, 2}, "sample_weight must be in order"),
+        (None, {0: 5, 1: 5}, "in a list or one column"),
+        (None, np.ones((2, 1)), "in a list or one column"),
         (None, [1, 0], "only one class"),
     ],
 )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BACKENDS', 'Backend', 'passing', 'TextClassifier']
 
-# %% ../../nbs/api/classify/classifier.ipynb #6d58cdb3
+# %% ../../nbs/api/classify/classifier.ipynb #3b135dbb
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
@@ -16,10 +16,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin
+from sklearn.utils.metadata_routing import WARN
 
 from ..base.estimator import TextEstimator, new_backend
 from .explanation import Explanation
-from .labels import Targets, as_labels, has_several, label_lists, number_classes
+from textnb.classify.labels import (
+    Targets,
+    as_labels,
+    has_several,
+    label_lists,
+    number_classes,
+    table_columns,
+)
 from .weights import as_weights, check_class_weight, choose_thresholds, split_weights
 from ..hub.names import with_hub_model
 from ..text.inputs import as_text, as_texts
@@ -74,7 +82,7 @@ def passing(probabilities: NDArray[np.float64], thresholds: Any, needs_one: bool
     has[bare, probabilities[bare].argmax(axis=1)] = True
     return has
 
-# %% ../../nbs/api/classify/classifier.ipynb #9d8b9e94
+# %% ../../nbs/api/classify/classifier.ipynb #b7a4fef5
 class TextClassifier(ClassifierMixin, TextEstimator):
     """Learn to label texts.
 
@@ -111,14 +119,16 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         epochs, batch_size, learning_rate: of fine-tuning; by default 2, 16 and 3e-5.
         C, progress: as above. C applies to the head, and is 0.01 by default.
 
-    After `fit`, `classes_` holds the sorted labels and `backend_` the fitted model. With several
-    labels a text, `thresholds_` holds the probability above which each is given, which you may
-    change: it is chosen for a high F1. Otherwise it is None.
+    After `fit`, `classes_` holds the sorted labels, or a table's columns, and `backend_` the
+    fitted model. With several labels a text, `thresholds_` holds the probability above which each
+    is given, which you may change: it is chosen for a high F1. Otherwise it is None.
     """
 
     offsets_: NDArray[np.float64] | float = 0.0  # what the weights add to the logits
     thresholds_: NDArray[np.float64] | None = None
-    needs_label_ = True
+    needs_label_, gives_table_ = True, False
+    # A program that routes weights to `score` alone gets a warning, where it would get an error.
+    __metadata_request__fit = {"sample_weight": WARN}
 
     def __init__(
         self,
@@ -157,30 +167,37 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         """Learn from `texts` and their `labels`.
 
         labels: for each text a string, whole number, boolean or category. If a text can have
-            several, then for each a list, tuple, set or array of them, which may be empty.
+            several, then for each a list, tuple, set or array of them, which may be empty; or
+            a table with a column of 0s and 1s for each label, as scikit-learn's tools need.
         sample_weight: how much each text counts beside the others; by default, all alike. A text
             of weight zero is left out.
         """
         backend = self._new_backend()
-        texts = as_texts(texts)
+        texts, columns = as_texts(texts), table_columns(labels)
         labels, weights = as_labels(labels, len(texts)), as_weights(sample_weight, len(texts))
         counts = weights > 0
-        classes, y = number_classes(labels[counts])
+        classes, y = number_classes(labels[counts], columns)
         offsets, weights = split_weights(self.class_weight, weights[counts], classes, y)
         backend.fit(list(compress(texts, counts)), y, len(classes), weights)
         offered = backend.thresholds_
         thresholds = None if offered is None else choose_thresholds(self.class_weight, offered)
+        if thresholds is not None:
+            thresholds[~y.any(axis=0)] = 1  # a label that no text has is never given
         self.classes_, self.backend_, self.offsets_ = classes, backend, offsets
+        self.gives_table_ = columns is not None
         self.thresholds_, self.needs_label_ = thresholds, bool(y.ndim == 1 or y.any(axis=1).all())
         return self
 
     def predict(self, texts: Iterable[str]) -> Any:
-        """An array of each text's most probable label; or, with several, a list for each text."""
+        """An array of each text's most probable label; or, with several, a list for each text.
+
+        After a fit on a table of 0s and 1s, it is such a table, with the same columns.
+        """
         logits = self._logits(texts)
         if self.thresholds_ is None:
             return self.classes_[logits.argmax(axis=1)]
         has = passing(expit(logits), self.thresholds_, self.needs_label_)
-        return label_lists(has, self.classes_)
+        return has.astype(np.int64) if self.gives_table_ else label_lists(has, self.classes_)
 
     def predict_proba(self, texts: Iterable[str]) -> NDArray[np.float64]:
         """Probabilities, with a row for each text and a column for each of `classes_`.
@@ -202,7 +219,10 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         labels = as_labels(labels, len(texts))
         _check_comparable(labels, self.classes_, self.thresholds_ is not None)
         weights = as_weights(sample_weight, len(texts))
-        right = [said == label for said, label in zip(self.predict(texts), labels)]
+        answers = self.predict(texts)
+        if self.gives_table_:
+            answers = map(sorted, label_lists(answers == 1, self.classes_))
+        right = [said == label for said, label in zip(answers, labels)]
         return float(np.average(right, weights=weights))
 
     def explain(self, text: str, label: Any = None) -> Explanation:

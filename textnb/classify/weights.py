@@ -16,13 +16,15 @@ from ..base.checks import check_positive
 from .labels import Targets
 from ..text.inputs import check_ordered
 
-# %% ../../nbs/api/classify/weights.ipynb #1f58b1aa
+# %% ../../nbs/api/classify/weights.ipynb #6dc961fa
 def as_weights(sample_weight: Any, n_texts: int) -> NDArray[np.float64]:
     """A weight for each of `n_texts` texts, of which the largest is 1. None makes them all 1."""
     if sample_weight is None:
         return np.ones(n_texts)
     check_ordered(sample_weight, "sample_weight")
     wanted = f"sample_weight must hold a number of 0 or more for each of the {n_texts:,} texts"
+    if isinstance(sample_weight, Mapping) or getattr(sample_weight, "ndim", 1) > 1:
+        raise TypeError(f"{wanted}, in a list or one column.")  # its keys would pass for weights
     try:
         weights = np.fromiter(sample_weight, np.float64)
     except (TypeError, ValueError) as error:

@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['K1', 'B', 'scan_terms', 'BM25Index']
 
-# %% ../../nbs/api/search/bm25.ipynb #d9b85b04
+# %% ../../nbs/api/search/bm25.ipynb #525afc83
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 import regex
@@ -21,13 +23,21 @@ from .rankings import Ranking
 from ..text.scan import Scan, scan_words
 from ..text.tokens import UNSPACED
 
-# %% ../../nbs/api/search/bm25.ipynb #c145c911
-_IS_UNSPACED = regex.compile(UNSPACED).match
+# %% ../../nbs/api/search/bm25.ipynb #a96933a6
+_IS_UNSPACED = regex.compile(f"{UNSPACED}|ー$").match  # the long vowel belongs to no script
+_OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
+
+
+def _usual_width(texts: list[str]) -> list[str]:
+    def usual(found: re.Match[str]) -> str:
+        return normalize("NFKC", found[0])
+
+    return [text if text.isascii() else _OTHER_WIDTH.sub(usual, text) for text in texts]
 
 
 def scan_terms(texts: list[str]) -> Scan:
     """The words of every text, and the pairs of characters in scripts that have no spaces."""
-    scan = scan_words(texts)
+    scan = scan_words(_usual_width(texts))
     tokens, ids, offsets = scan.tokens, scan.ids, scan.offsets
     flags = [not token.isascii() and bool(_IS_UNSPACED(token)) for token in tokens]
     if not any(flags):
@@ -41,7 +51,7 @@ def scan_terms(texts: list[str]) -> Scan:
     ids = np.insert(ids, ends, numbers + len(tokens))
     return Scan(tokens + pairs, ids, offsets + ends.searchsorted(offsets))
 
-# %% ../../nbs/api/search/bm25.ipynb #964279c5
+# %% ../../nbs/api/search/bm25.ipynb #0e99731a
 K1, B = 1.5, 0.75
 _COMMON = 1 / 8  # a term in more than this share of the texts gets a dense row
 _QUERIES = 256  # in one thread's turn
@@ -79,7 +89,7 @@ class BM25Index:
         return ranking
 
     def near(self, distinct: list[str], threshold: float) -> Held:
-        return near_by_words(distinct, threshold)
+        return near_by_words(_usual_width(distinct), threshold)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
