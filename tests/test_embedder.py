@@ -203,6 +203,12 @@ def test_duplicates_by_vectors_read_the_whole_text(model):
     assert table[["row", "original"]].to_numpy().tolist() == [[3, 0]]
 
 
+def test_texts_that_the_encoder_cannot_read_are_not_taken_for_each_other(model):
+    texts = ["อากาศดี", "ยกเลิกบัตร", "good 😀", "good 😡", "อากาศดี", "a film", "A FILM"]
+    table = TextIndex(model).fit(texts).duplicates(0.9999)
+    assert sorted(table[["row", "original"]].to_numpy().tolist()) == [[4, 0], [6, 5]]
+
+
 @pytest.mark.needs("minilm")
 def test_a_real_encoder_finds_a_sentence_anywhere_in_a_long_text():
     filler = "The soup was cold and the bread was stale. " * 20

@@ -33,7 +33,16 @@ def passages(ids: TokenIds, prefix: int, room: int) -> list[TokenIds]:
     starts = np.linspace(prefix, len(ids) - size, steps + 1).round().astype(int)
     return [np.concatenate([ids[:prefix], ids[start : start + size]]) for start in starts]
 
-# %% ../../nbs/api/search/vectors.ipynb #c57c9166
+# %% ../../nbs/api/search/vectors.ipynb #0278d8d1
+_MOST_UNKNOWN = 1 / 4
+
+
+def _illegible(embedder: TextEmbedder, texts: list[str]) -> list[bool]:
+    """Which texts are largely unknown tokens to the encoder, and so all look alike to it."""
+    unknown, rows = embedder.encoder_.tokenizer.unk_token_id, prefixed_ids(embedder, texts, "")
+    return [bool(np.count_nonzero(ids == unknown) >= _MOST_UNKNOWN * len(ids)) for ids in rows]
+
+
 _PRODUCTS = 2**24  # of queries and passages, held at one time
 
 
@@ -69,4 +78,6 @@ class VectorIndex:
     def near(self, distinct: list[str], threshold: float) -> Held:
         count = len(self.vectors_)
         owners = csr_matrix((np.ones(count, np.float32), np.arange(count), self.starts_))
-        return near_by_vectors(normalize(owners @ self.vectors_, copy=False), threshold)
+        vectors = normalize(owners @ self.vectors_, copy=False)
+        vectors[_illegible(self.embedder, distinct)] = 0
+        return near_by_vectors(vectors, threshold)

@@ -45,13 +45,13 @@ class Kind:
     def fitted_attributes(self) -> dict[str, str]:
         return {name: self.renamed.get(name, f"{name}_") for name in self.fitted.split()}
 
-# %% ../../nbs/api/storage/kinds.ipynb #847c70e8
+# %% ../../nbs/api/storage/kinds.ipynb #3bcad7a2
 def _trie(trie: Any) -> Settings:
     counted = trie.columns >= 0
     return {"tokens": trie.tokens, "keys": trie.keys, "counted": counted, "longest": trie.longest}
 
 
-_CLASSIFIER = "classes backend offsets thresholds needs_label"
+_CLASSIFIER = "classes backend offsets thresholds needs_label gives_table"
 _LINEAR = "vectorizer subwords scales weights biases thresholds"
 _NEURAL = "tokenizer network history window temperature thresholds"
 _WRITER = "network V end history"
