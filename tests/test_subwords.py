@@ -20,7 +20,8 @@ def is_slip(typed, word, letters):
     cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
     edits = {a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1} | {a + b[1:] for a, b in cuts}
     if len(typed) > 4:
-        edits |= {a + letter + b[skip:] for a, b in cuts for letter in letters for skip in (0, 1)}
+        edits |= {a + letter + b[1:] for a, b in cuts for letter in letters}
+        edits |= {a + letter + b for a, b in cuts[1:] for letter in letters}  # never in front
     return typed in edits
 
 
@@ -58,6 +59,21 @@ def test_a_new_form_is_read_by_its_pieces(fitted):
     assert fitted.predict(["cancellations", "cardholder"]).tolist() == ["stop", "card"]
     bag = TextClassifier("bow").fit(TEXTS, LABELS)
     assert not any(bag.explain("cancellations cancell").weights)
+
+
+@pytest.mark.parametrize(
+    ("known", "other"),
+    [
+        ("typical", "atypical"),
+        ("trevlig", "otrevlig"),  # pleasant and unpleasant
+        ("संतुष्ट", "असंतुष्ट"),  # satisfied and dissatisfied
+        ("맛있습니다", "맛없습니다"),  # tasty and not
+        ("iphone6", "iphone"),
+    ],
+)
+def test_another_word_is_not_taken_for_a_slip(known, other):
+    model = TextClassifier().fit([known, f"{known} card", "card"], ["a", "a", "b"])
+    assert model.backend_.subwords_.mends([other, "ccard"]) == {"ccard": "card"}
 
 
 def test_numbers_are_not_mended(fitted):

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['SIZE', 'LONGEST', 'ROOM', 'LEAST_ROOM', 'MOST_WORDS', 'Subwords', 'rows_of', 'with_pieces', 'learn_subwords']
 
-# %% ../../nbs/api/classify/subwords.ipynb #35b3f18f
+# %% ../../nbs/api/classify/subwords.ipynb #232fc7a1
+import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from scipy.sparse import csr_matrix
 from ..kernels.ngrams import NO_KEY, Int32s, Int64s, fill_slots, find
 from textnb.kernels.subwords import (
     BLANKED,
+    DROPPED,
     Points,
     Ragged,
     append_pieces,
@@ -41,7 +44,10 @@ def _variants(words: list[str], shortest: int, only_blanked: bool = False) -> tu
     points, starts = _spelled(words)
     return variant_keys(points[1:], shortest, only_blanked), starts
 
-# %% ../../nbs/api/classify/subwords.ipynb #6e4c0dca
+# %% ../../nbs/api/classify/subwords.ipynb #771c829e
+_HAS_NO_SLIPS = re.compile(r"[\d가-힣]").search
+
+
 class Subwords:
     """What is known of words below the level of the whole word.
 
@@ -76,10 +82,11 @@ class Subwords:
     def mends(self, unknown: Iterable[str]) -> dict[str, str]:
         """For each of these words that is a slip away from a known one, that one."""
         sized = (word for word in unknown if self.size <= len(word) <= self.longest)
-        words = [word for word in sized if word.isalpha() or not any(map(str.isdigit, word))]
+        words = [word for word in sized if not _HAS_NO_SLIPS(word)]
         if not words:
             return {}
         (variants, starts), (keys, slots, ranks) = _variants(words, self.size), self._table
+        variants[starts[:-1], DROPPED] = NO_KEY  # a first letter stays
         found = ranks.take(find(variants.ravel(), keys, slots))
         best = np.minimum.reduceat(found, starts[:-1] * variants.shape[1]).tolist()
         return {word: self.words[rank] for word, rank in zip(words, best) if rank < len(self.words)}
@@ -97,7 +104,7 @@ def with_pieces(sets: csr_matrix, words: Ragged, pieces: Ragged, n_pieces: int) 
     starts = starts.astype(np.int32) if len(counts) < 2**31 else starts  # or SciPy would search it
     return csr_matrix((counts, columns, starts), (n, V + n_pieces))
 
-# %% ../../nbs/api/classify/subwords.ipynb #ee74f38f
+# %% ../../nbs/api/classify/subwords.ipynb #1b381161
 SIZE, LONGEST = 4, 40  # characters
 ROOM, LEAST_ROOM, MOST_WORDS = 3_000_000, 400_000, 50_000
 
@@ -123,4 +130,5 @@ def learn_subwords(trie: NgramTrie, sets: csr_matrix, most: int) -> tuple[Subwor
     if len(pieces) > most:
         kept = np.sort(np.argsort(-shared_by, kind="stable")[:most])
         pieces, parts = pieces[kept], parts[:, kept]
-    return Subwords(pieces, [trie.tokens[i] for i in trusted.tolist()], SIZE, LONGEST), parts
+    words = list(filterfalse(_HAS_NO_SLIPS, map(trie.tokens.__getitem__, trusted.tolist())))
+    return Subwords(pieces, words, SIZE, LONGEST), parts

@@ -19,7 +19,7 @@ from ..files.reader import read_texts
 from ..files.table import is_blank, listed
 from ..storage.folders import check_replaceable
 
-# %% ../../nbs/api/commands/training.ipynb #1ea06ab4
+# %% ../../nbs/api/commands/training.ipynb #9da5a440
 def _labelled(path: Path, reading: dict[str, Any]) -> pd.DataFrame:
     table = read_texts(path, **reading)
     if "label" not in table:
@@ -29,9 +29,11 @@ def _labelled(path: Path, reading: dict[str, Any]) -> pd.DataFrame:
         left_out = len(table) - len(rows)
         warnings.warn(f"Rows left out for lack of a text or a label: {left_out:,}.", stacklevel=1)
     names = {label for label in rows["label"] if isinstance(label, str)}
+    wrapping = " \t[]'\""  # as pandas writes a list
+    bare = {name.strip(wrapping) for name in names}
     for name in sorted(names):
-        parts = {part.strip() for part in re.split("[,;|]", name)}
-        if len(parts) > 1 and parts <= names:
+        parts = {part.strip(wrapping) for part in re.split("[,;|]", name)}
+        if len(parts) > 1 and parts <= bare:
             advice = "If it is several labels, say what parts them with label_separator=."
             warnings.warn(f"Took {name!r:.60} for one label. {advice}", stacklevel=1)
             break

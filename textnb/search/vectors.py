@@ -33,14 +33,16 @@ def passages(ids: TokenIds, prefix: int, room: int) -> list[TokenIds]:
     starts = np.linspace(prefix, len(ids) - size, steps + 1).round().astype(int)
     return [np.concatenate([ids[:prefix], ids[start : start + size]]) for start in starts]
 
-# %% ../../nbs/api/search/vectors.ipynb #0278d8d1
+# %% ../../nbs/api/search/vectors.ipynb #6c4cb834
 _MOST_UNKNOWN = 1 / 4
 
 
-def _illegible(embedder: TextEmbedder, texts: list[str]) -> list[bool]:
+def _illegible(embedder: TextEmbedder, texts: list[str]) -> list[int]:
     """Which texts are largely unknown tokens to the encoder, and so all look alike to it."""
-    unknown, rows = embedder.encoder_.tokenizer.unk_token_id, prefixed_ids(embedder, texts, "")
-    return [bool(np.count_nonzero(ids == unknown) >= _MOST_UNKNOWN * len(ids)) for ids in rows]
+    rows = [row for row, text in enumerate(texts) if not text.isascii()]
+    read = zip(rows, prefixed_ids(embedder, [texts[row] for row in rows], ""))
+    unknown = embedder.encoder_.tokenizer.unk_token_id
+    return [row for row, ids in read if np.sum(ids == unknown) >= _MOST_UNKNOWN * len(ids)]
 
 
 _PRODUCTS = 2**24  # of queries and passages, held at one time
