@@ -89,6 +89,11 @@ def test_train_takes_a_model_weights_and_positions(run):
     assert len(cells(run("predict", "m", "a.csv", "--no-header", "--text", 0)[1])) == 61
 
 
+def test_lists_that_pandas_wrote_are_pointed_out(run):
+    TICKETS.assign(label=[["a"], ["b"], ["a", "b"]] * 20).to_csv("a.csv", index=False)
+    assert "--label-separator" in run("train", "a.csv", "m")[2][0]
+
+
 def test_several_labels_go_through_both_commands(run):
     tags = {"late parcel": "post", "wrong bill": "money", "late parcel, wrong bill": "money|post"}
     rows = [(f"{text} {n}", label) for text, label in tags.items() for n in range(30)]

@@ -212,6 +212,8 @@ def test_int8_is_a_setting_that_survives_a_save(tmp_path):
     assert 0 < abs(model.perplexity(texts) / exact.perplexity(texts) - 1) < 0.05
     model.save(tmp_path / "saved")
     assert np.array_equal(textnb.load(tmp_path / "saved").log_probs(texts), model.log_probs(texts))
+    named = LanguageModel.from_pretrained(folder, precision="float32")
+    assert np.array_equal(named.log_probs(texts), exact.log_probs(texts))
     with pytest.raises(ValueError, match="precision must be"):
         LanguageModel.from_pretrained(folder, precision="int4")
     with pytest.raises(ValueError, match="does not take the setting precision"):

@@ -92,7 +92,7 @@ def _log_probs(network: PackedNetwork, stream: Stream, read: Stream, spans: Ids)
         done += len(scores)
     return result
 
-# %% ../../nbs/api/generate/compiled.ipynb #4ea46a9c
+# %% ../../nbs/api/generate/compiled.ipynb #f17bbbc0
 class CompiledModel(NetworkModel):
     """A backend that holds its `GPT` or `Llama` packed, and in no other form.
 
@@ -109,7 +109,8 @@ class CompiledModel(NetworkModel):
     @network_.setter
     def network_(self, network: Any) -> None:
         on_cpu = device_of(network).type == "cpu"
-        self._held = PackedNetwork(network, self.precision) if on_cpu else network
+        rounding = None if self.precision == "float32" else self.precision
+        self._held = PackedNetwork(network, rounding) if on_cpu else network
 
     @property
     def context(self) -> int:

@@ -35,7 +35,7 @@ def _new_backend(model: "LanguageModel") -> Any:
     own = () if is_hub_model(model.model, BACKENDS) else ("tokenizer", "vocab_size")
     return new_backend(model, with_hub_model(model.model, BACKENDS, _PRETRAINED), own)
 
-# %% ../../nbs/api/generate/language_model.ipynb #36ba5ab3
+# %% ../../nbs/api/generate/language_model.ipynb #51a9453e
 class LanguageModel(Writing):
     """Give texts a probability, and write new ones.
 
@@ -63,7 +63,8 @@ class LanguageModel(Writing):
         the root of its width: about 0.001.
     rank: the rank of a pretrained model's update (8). A higher one can learn more.
     precision: "int8" rounds a pretrained model's matrices to 8 bits, for less memory, more speed
-        and a slightly higher perplexity. By default nothing is lost: 16-bit weights stay 16-bit.
+        and a slightly higher perplexity. The default, "float32", loses nothing: 16-bit weights
+        stay 16-bit, with float32 sums.
     progress: show a bar while a network trains (True).
     random_state: seeds training, and the series of texts that sampling gives.
     """

@@ -115,7 +115,7 @@ def _examples(
             )
     return examples
 
-# %% ../../nbs/api/generate/pretrained.ipynb #a9119579
+# %% ../../nbs/api/generate/pretrained.ipynb #0ec293ea
 _TUNING = "rank random_state steps seconds batch_size learning_rate progress".split()
 
 
@@ -141,10 +141,8 @@ class PretrainedLanguageBackend(CompiledModel):
     def __post_init__(self) -> None:
         check_settings(vars(self))
         check_count("rank", self.rank)
-        if self.precision not in (None, "int8"):
-            raise ValueError(
-                f'precision must be "int8", or None to lose nothing, not {self.precision!r}.'
-            )
+        if self.precision not in (None, "float32", "int8"):
+            raise ValueError(f'precision must be "float32" or "int8", not {self.precision!r}.')
 
     def _read(self, copy: bool) -> Any:
         network, self.tokenizer_ = load_gpt(self.model, copy=copy)
