@@ -120,7 +120,7 @@ def _(turns: Turns, end: int) -> tuple[list[int], list[int], list[bool]]:
     x, y, counted = conversation.reference(turns, end)
     return x, y, [flag and target != end for flag, target in zip(counted, y)]
 
-# %% ../../../nbs/lessons/fine_tuning/exercises.ipynb #98ba833a
+# %% ../../../nbs/lessons/fine_tuning/exercises.ipynb #23718e06
 def _examine_example(answer: Function, trial: Trial) -> None:
     def learned(reply: str) -> str:
         encode = re.compile(r" ?[A-Za-z]+|.", re.DOTALL).findall
@@ -129,7 +129,9 @@ def _examine_example(answer: Function, trial: Trial) -> None:
 
     trial.expect("a number is learned whole, with its end", learned("42") == "42<end>")
     got = learned("New York")
-    trial.expect("so is a name", got == "New York<end>", f"Of “New York”, it learns {got!r}.")
+    trial.expect(
+        "a name is learned whole", got == "New York<end>", f"Of “New York”, it learns {got!r}."
+    )
 
 
 @find_the_bug(
