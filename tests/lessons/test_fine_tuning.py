@@ -68,7 +68,7 @@ def test_the_build_it_names_each_mistake(old, new, failed):
 def test_the_bug_is_mended_by_keeping_the_space_out_of_the_prompt():
     task, planted = exercises.as_example, ['A:"', 'A: "', "{prompt} {answer}", "{prompt}{answer}"]
     assert task.check(edited(task)).status == "right"
-    assert "so is a name" in task.check(edited(task, *planted)).message
+    assert "a name is learned whole" in task.check(edited(task, *planted)).message
     stripped = edited(task, *planted, "len(encode(prompt))", "len(encode(prompt.rstrip()))")
     assert task.check(stripped).status == "right"
     assert task.check(edited(task, "len(encode(prompt))", "0")).status == "wrong"
