@@ -22,7 +22,7 @@ SLIPS = {
     (5, 4, "a_single_pair_is_right"): ("* z[:, None])", "* Z[centres][:, None])"),
     (5, 7, "equal_gaps_count"): ("gaps >= gaps[0] - 1e-12", "gaps > gaps[0]"),
     (6, 3, "distance_counts_and_position_does_not"): ("2.0 ** -torch.arange", "torch.zeros"),
-    (6, 3, "shortcuts_carry_a_token_through_a_deep_stack"): ("h = h + found", "h = found"),
+    (6, 3, "shortcuts_carry_a_token_past_a_silent_block"): ("h = h + found", "h = found"),
     (6, 5, "pieces_of_any_size_do_too"): ("arange(total - new, total)", "arange(new)"),
     (6, 5, "the_cache_never_outgrows_the_window"): ("flatten(2)), kept", "flatten(2)), (k, v)"),
     (6, 6, "only_matrices_decay_and_the_rate_can_change"): ("w.ndim >= 2", "True"),
@@ -70,14 +70,12 @@ class GPT(GPT):
     def __init__(self, *sizes, **settings):
         super().__init__(*sizes, **settings)
         self.head[1].weight = self.embedding.weight
-        for weight in self.parameters():
-            if weight.ndim > 1:
-                nn.init.normal_(weight, std=0.02)
+        nn.init.normal_(self.embedding.weight, std=0.02)
 """
 DESIGNS = {
     (4, 6, "saturated_gates_stay_finite"): "def sigmoid(a): return 1 / (1 + np.exp(-a))",
     (5, 2, "each_centre_draws_one_window_for_both_sides"): PAIRS_BY_LOOPS,
-    (6, 3, "shortcuts_carry_a_token_through_a_deep_stack"): SMALL_AND_TIED,
+    (6, 3, "shortcuts_carry_a_token_past_a_silent_block"): SMALL_AND_TIED,
     (6, 3, "no_token_reaches_back_and_each_block_reaches_one_window_on"): (
         "attend = F.scaled_dot_product_attention"
     ),
