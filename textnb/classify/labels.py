@@ -103,10 +103,11 @@ def has_several(labels: NDArray[Any]) -> bool:
     """Whether `as_labels` found a list of labels for each text."""
     return len(labels) > 0 and isinstance(labels[0], list)
 
-# %% ../../nbs/api/classify/labels.ipynb #03c27852
+# %% ../../nbs/api/classify/labels.ipynb #9d5caf4d
 def table_columns(labels: Any) -> NDArray[Any] | None:
     """The names or the numbers of its columns, if `labels` has two or more."""
-    if len(shape := getattr(labels, "shape", ())) != 2 or shape[1] < 2:
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    if len(shape) != 2 or shape[1] < 2:
         return None
     names = list(getattr(labels, "columns", range(shape[1])))
     if len(set(names)) < len(names):

@@ -6,10 +6,11 @@
 __all__ = ['ranking_loss', 'best_of_n_probs', 'summed_kl', 'advantages', 'best_in_one_batch', 'WordRewards', 'write_texts',
            'text_log_probs', 'descend', 'rlhf']
 
-# %% ../../../nbs/lessons/preferences/exercises.ipynb #1fea98d4
+# %% ../../../nbs/lessons/preferences/exercises.ipynb #c59f82f7
 from collections.abc import Callable
 from copy import deepcopy
 from itertools import count
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -222,7 +223,7 @@ def _examine_nine_texts(answer: Function, trial: Trial) -> None:
         "π/π₀, summed over the tokens, taken from each reward? Are the texts drawn from π?",
     )
 
-# %% ../../../nbs/lessons/preferences/exercises.ipynb #34cdd50b
+# %% ../../../nbs/lessons/preferences/exercises.ipynb #7b9992a6
 def _examine_reviews(answer: Function, trial: Trial) -> None:
     reviews, V, T = load_corpus("imdb", "train").head(2000), 300, 7
     tokenizer = WordTokenizer.train(reviews["text"], V)
@@ -238,7 +239,7 @@ def _examine_reviews(answer: Function, trial: Trial) -> None:
 
     with seeded(0):
         _, policy = answer(reference, *_pairs(reference, log_odds, 5000, T), V, 0.5, 300)
-        rows = {}
+        rows: dict[str, dict[str, Any]] = {}
         for name, writer in {"the reference": reference, "yours": policy.eval()}.items():
             ids = write_texts(writer, 1000, T)
             rows[name] = {
