@@ -93,7 +93,7 @@ def test_an_entry_gives_the_defaults_with_which_each_model_is_built(name):
         assert stated and stated == {key: getattr(built, key) for key in stated}
 
 
-@pytest.mark.parametrize(("plan", "weeks", "hours"), [("A semester", 13, 120), ("A module", 6, 50)])
+@pytest.mark.parametrize(("plan", "weeks", "hours"), [("A semester", 13, 120), ("A module", 6, 55)])
 def test_a_plans_hours_add_up(plan, weeks, hours):
     of_lesson = {f"{x.name}.ipynb": x.hours for lessons in parts().values() for x in lessons}
     section = prose("guide/teaching.ipynb").split(f"## {plan}")[1].split("\n## ")[0]

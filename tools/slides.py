@@ -59,7 +59,8 @@ def _written(source: str) -> Iterator[Part]:
     if _kind(source) in ("pencil", "exercise"):
         yield Part(_kind(source), source)
     else:
-        yield from (Part(_kind(text), text) for text in re.split(r"\n\n+", source.strip()))
+        together = source.strip().replace("$$\n\n$$", "$$\n$$")  # formulas that share a lead-in
+        yield from (Part(_kind(text), text) for text in re.split(r"\n\n+", together))
 
 
 def _shown(output: nbformat.NotebookNode) -> Iterator[Part]:
@@ -139,7 +140,9 @@ def _caption(after: list[Part]) -> str:
 
 def _view(html: str, before: list[Part], caption: str) -> str:
     """A picture speaks for itself. A table or a sample needs the sentence that introduced it."""
-    introduction = "" if "<img" in html else "".join(_prose(before)[:1])
+    said, then = ([part for part in before if part.text] + [Part("", "")])[:2]
+    introduces = said.kind == "prose" and then.kind != "worked" and "<img" not in html
+    introduction = said.text * introduces
     return f"{_lead_in(introduction, LONGEST_CAPTION * 2 // 3)}\n\n{raw_html(html)}\n{caption}"
 
 

@@ -5,7 +5,7 @@
 
   const fits = (body, height) =>
     body.getBoundingClientRect().height <= height * Reveal.getScale() &&
-    [body, ...body.querySelectorAll('[style*="overflow-x:auto"]')].every(
+    [body, ...body.querySelectorAll('[style*="overflow-x:auto"], math[display=block]')].every(
       (part) => part.scrollWidth <= part.clientWidth + 1,
     );
 
