@@ -245,7 +245,7 @@ def _examine_on_toys(answer: Function, trial: Trial) -> None:
         f"It found {recall:.0%}. Do both towers learn? Are the pairs still paired in a batch?",
     )
 
-# %% ../../../nbs/lessons/search/exercises.ipynb #59322491
+# %% ../../../nbs/lessons/search/exercises.ipynb #7f566deb
 def _examine_training(answer: Function, trial: Trial) -> None:
     _examine_on_toys(answer, trial)
     pairs, new = load_corpus("multi30k", "train").head(10_000), load_corpus("multi30k", "valid")
@@ -267,8 +267,8 @@ def _examine_training(answer: Function, trial: Trial) -> None:
     trial.expect(
         f"over half of {len(new):,} new German captions find their English one first",
         recalls["yours"] > 0.5,
-        "Try larger batches, which bring more negatives, a temperature near 0.1, and a learning "
-        "rate near 0.02.",
+        "Average the states of all the words, and not just the last. Then try larger batches, "
+        "which bring more negatives, a temperature near 0.1, and a learning rate near 0.02.",
     )
 
 # %% ../../../nbs/lessons/search/exercises.ipynb #65998281
