@@ -5,12 +5,17 @@
 # %% auto #0
 __all__ = ['Item', 'Result', 'thread_count', 'map_on_threads']
 
-# %% ../../nbs/api/kernels/threads.ipynb #d0f835c3
+# %% ../../nbs/api/kernels/threads.ipynb #ce7bb356
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from numba import config
+from numba.core import entrypoints
+
+# numba loads other packages' extensions at a kernel's first call, outside its lock. If two threads
+# make that call at once, their imports can collide and leave numba broken.
+entrypoints.init_all()
 
 # %% ../../nbs/api/kernels/threads.ipynb #416ae698
 Item = TypeVar("Item")
