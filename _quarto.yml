@@ -47,6 +47,7 @@ website:
             - {section: Word vectors, contents: [auto: "api/embed/*.ipynb"]}
             - {section: Language models, contents: [auto: "api/generate/*.ipynb"]}
             - {section: Decoding, contents: [auto: "api/decoding/*.ipynb"]}
+            - {section: Search, contents: [auto: "api/search/*.ipynb"]}
             - {section: Translators, contents: [auto: "api/translate/*.ipynb"]}
             - {section: Summarizers, contents: [auto: "api/summaries/*.ipynb"]}
             - {section: Pretrained models, contents: [auto: "api/hub/*.ipynb", auto: "api/hub/families/*.ipynb"]}
@@ -55,7 +56,7 @@ website:
             - {section: Compiled loops, contents: [auto: "api/kernels/*.ipynb"]}
             - {section: Saving and loading, contents: [auto: "api/storage/*.ipynb"]}
             - {section: Shared parts, contents: [auto: "api/base/*.ipynb"]}
-            - {section: Commands, contents: [auto: "api/[!i]*.ipynb"]}  # all but the index
+            - {section: Commands, contents: [api/cli.ipynb, auto: "api/commands/*.ipynb"]}
         - section: The lessons' supports
           contents:
             - {section: Views and plots, contents: [auto: "api/display/*.ipynb"]}

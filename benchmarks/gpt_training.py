@@ -105,7 +105,7 @@ def ours(budget):
     model = textnb.LanguageModel("transformer", tokenizer="char", seconds=budget)
     train = [text("train")]
     _, cost = measured(lambda: model.fit(train))
-    return cost, validation_loss(model.backend_.network, model.tokenizer_.encode)
+    return cost, validation_loss(model.backend_.network_, model.tokenizer_.encode)
 
 
 def until(goal):

@@ -14,9 +14,9 @@ HEADLINES = [
     ("", "linear", "IMDb: fit and predict", "TF-IDF"),
     ("count their words and bigrams", "counting", "words and bigrams: fit_transform, first", ""),
     ("encode them with GPT-2's tokens", "tokenizers", "encode with GPT-2's BPE: IMDb", ""),
-    ("learn skip-gram vectors from them", "word2vec", "skip-gram: fit", ""),
-    ("train a GPT on Tiny Shakespeare: loss", "gpt_training", "Tiny Shakespeare: a loss", ""),
-    ("learn to translate Multi30k", "translation", "Multi30k", ""),
+    ("index them for search", "bm25", "index", "bm25s:"),
+    ("write with SmolLM2-135M in int8", "generation", "writing, int8", "llama.cpp"),
+    ("translate with t5-small", "t5", "translate", "transformers"),
 ]
 
 
