@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import textnb
 from benchmarks.figures import figure
-from benchmarks.harness import in_new_process, measured, race, report, row
+from benchmarks.harness import AVX2, in_new_process, measured, race, report, row
 
 MODEL, PEER = "sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers"
 METHOD = (
@@ -15,8 +15,6 @@ METHOD = (
     "reviews, of which both sides read 256 tokens at most. 'AVX2 alone' is the same processor, "
     "with torch, MKL and oneDNN held to those instructions on both sides."
 )
-AVX2 = dict.fromkeys(["ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS"], "AVX2")
-AVX2["ATEN_CPU_CAPABILITY"] = "avx2"
 
 
 def encode(side, sets):

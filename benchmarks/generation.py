@@ -15,7 +15,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import textnb
 from benchmarks import llama_cpp
 from benchmarks.figures import figure
-from benchmarks.harness import THREADS, beside, in_new_process, report, row, timed
+from benchmarks.harness import AVX2, THREADS, beside, in_new_process, report, row, timed
 from textnb.generate import compiled, pretrained
 from textnb.hub.files import model_folder
 
@@ -27,13 +27,7 @@ OPEN = [
     "Explain how bread rises.",
 ]
 EDITS = ["Correct any spelling mistakes in this text.", "Rewrite this text in the past tense."]
-AVX2_ALONE = {
-    "NUMBA_CPU_NAME": "haswell",
-    "NUMBA_CPU_FEATURES": "+avx2,+fma,+f16c",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-}
+AVX2_ALONE = AVX2 | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+f16c"}
 
 
 def passages():

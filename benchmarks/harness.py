@@ -19,6 +19,12 @@ from benchmarks.figures import Cell, figure, shown
 
 RESULTS = Path(__file__).parent / "results.json"
 THREADS = os.cpu_count() or 1
+# Settings that hold torch, MKL and oneDNN to the instructions of an older laptop.
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 Result = TypeVar("Result")
 Row = dict[str, Any]
 
