@@ -28,6 +28,7 @@ from textnb.classify.labels import (
     number_classes,
     table_columns,
 )
+from .pickles import upgraded
 from .weights import as_weights, check_class_weight, choose_thresholds, split_weights
 from ..hub.names import with_hub_model
 from ..text.inputs import as_text, as_texts
@@ -112,6 +113,9 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         learning_rate: 0.005 for "cnn" and "lstm", 0.003 for "rnn", 0.004 for "transformer".
         embeddings: where they start: "word2vec" (the default), "random" or a `WordVectors`.
         progress: whether to show a progress bar, True.
+
+    Given 8,000 texts, and a million words for each class, "cnn" and "lstm" make at least 4 passes
+    by default, and "cnn" is 96 wide.
 
     Settings of a pretrained encoder, which uses the prefix and pooling that it publishes:
         fine_tune: whether to train the encoder too, after a head is fitted on its frozen features.
@@ -236,6 +240,9 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         tokens, weights = self.backend_.explain(text, target)
         weights = np.asarray(weights, dtype=float).tolist()
         return Explanation(list(tokens), weights, classes[target], float(probabilities[target]))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state if "class_weight" in state else upgraded(state))
 
     def _logits(self, texts: Iterable[str]) -> NDArray[np.float64]:
         self._check_fitted()

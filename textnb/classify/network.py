@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from ..base.checks import as_seed
 from .classifier import TextClassifier
 from .embeddings import Embeddings
-from .neural import NeuralBackend
+from .neural import NeuralBackend, Pace
 from .weights import check_class_weight
 from ..text.tokenizers import WordTokenizer
 from ..training import History, pad
@@ -28,8 +28,7 @@ Build = Callable[[int, int, int], nn.Module]
 class _OwnBackend(NeuralBackend):
     network: Build
 
-    word_dropout = 0.0
-    embedding_rate = 1.0
+    usual = Pace(word_dropout=0.0, embedding_rate=1.0)
 
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return self.network(vocab_size, n_classes, dim)
