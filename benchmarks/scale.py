@@ -9,13 +9,15 @@ import pandas as pd
 import textnb
 from benchmarks.harness import Cost, growth, in_new_process, measured, report
 from benchmarks.texts import rotated
+from textnb.base.memory import release_freed_memory
 from textnb.commands.predicting import predict
 
 METHOD = (
     "Each job runs in a new process, on an input and on one ten times as large: the 25,000 IMDb "
     "reviews and ten copies of them, each with its letters rotated differently so that its words "
     "are new; or their first 5 MB and 50 MB as one document. Memory is the most that the job adds "
-    "to the process. Growth in line with the input is 10×; the target allows 15×."
+    "to the process, which first hands back what it has freed. Growth in line with the input is "
+    "10×; the target allows 15×."
 )
 
 
@@ -65,7 +67,9 @@ def prepare(name: str, copies: int, folder: Path) -> Callable[[], object]:
 
 def measure(name: str, copies: int) -> Cost:
     with TemporaryDirectory() as folder:
-        return measured(prepare(name, copies, Path(folder)))[1]
+        job = prepare(name, copies, Path(folder))
+        release_freed_memory()  # or a small job would fit in what the preparing had left
+        return measured(job)[1]
 
 
 JOBS = [

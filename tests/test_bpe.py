@@ -159,6 +159,16 @@ def test_flat_arrays_and_threads_give_the_same_ids(peer, loaded, reviews):
     assert [part.tolist() for part in loaded.encode_flat([])] == [[], [0]]
 
 
+@pytest.mark.filterwarnings("ignore:Stopped at")
+@pytest.mark.parametrize("least", [1, 7])
+def test_cutting_long_texts_changes_no_piece(least, monkeypatch):
+    texts = awkward_texts(1000)
+    whole = BPETokenizer.train(texts, 10**9)
+    monkeypatch.setattr("textnb.text.bpe._CHUNK", least)
+    found = [[whole.tokens[i] for i in ids] for ids in whole.encode_batch(texts)]
+    assert found == [PIECE.findall(text) for text in texts]
+
+
 def test_a_pickle_holds_nothing_of_the_texts_encoded(loaded, reviews):
     before = pickle.dumps(loaded)
     ids = loaded.encode(reviews[0])

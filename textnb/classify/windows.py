@@ -85,12 +85,12 @@ def pooled_loss(
 def pooled_logits(network: nn.Module, texts: Sequence[Text], size: int) -> Tensor:
     """The logits of `network(ids, mask)` for whole texts, as a tensor (texts, classes)."""
     parts, owners, shares = all_windows(texts, size)
-    groups = bucket([len(part) for part in parts], 512, MAX_TOKENS)
-    device, logits = device_of(network), []
-    for rows in groups:
+    device, total = device_of(network), torch.empty(0)
+    for rows in bucket([len(part) for part in parts], 512, MAX_TOKENS):
         ids, mask = pad([parts[row] for row in rows])
-        logits.append(network(ids.to(device), mask.to(device)).cpu())
-    order = np.concatenate(groups)
-    weighted = torch.cat(logits).double() * shares[order, None]
-    total = weighted.new_zeros(len(texts), weighted.shape[1])
-    return total.index_add_(0, torch.from_numpy(owners[order]), weighted)
+        logits = network(ids.to(device), mask.to(device)).cpu().double()
+        if not len(total):
+            total = logits.new_zeros(len(texts), logits.shape[1])
+        # Keeping a small tensor from each batch would stop freed memory from being reused.
+        total.index_add_(0, torch.from_numpy(owners[rows]), logits * shares[rows, None])
+    return total

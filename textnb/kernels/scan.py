@@ -29,14 +29,18 @@ def byte_kinds(data: Bytes, table: Bytes) -> Bytes:
     kinds = np.empty(len(data), np.uint8)
     for i in range(len(data)):
         kinds[i] = table[data[i]]
-    for i in range(len(data)):
-        if data[i] >= 0xC0:  # the first of several bytes
-            width = 2 + (data[i] >= 0xE0) + (data[i] >= 0xF0)
-            point = data[i] & (0x7F >> width)
-            for j in range(i + 1, i + width):
-                point = point << 6 | data[j] & 0x3F
-            for j in range(i, i + width):
-                kinds[j] = table[point]
+    for first in range(0, len(data), 256):
+        block, seen = data[first : first + 256], np.uint8(0)
+        for i in range(len(block)):
+            seen = np.uint8(seen | block[i])
+        for i in range(first, first + len(block) * (seen >= 0x80)):  # ASCII is done already
+            if data[i] >= 0xC0:  # the first of several bytes
+                width = 2 + (data[i] >= 0xE0) + (data[i] >= 0xF0)
+                point = data[i] & (0x7F >> width)
+                for j in range(i + 1, i + width):
+                    point = point << 6 | data[j] & 0x3F
+                for j in range(i, i + width):
+                    kinds[j] = table[point]
     return kinds
 
 

@@ -11,7 +11,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -83,6 +83,24 @@ def _encode_around(
 # %% ../../nbs/api/text/bpe.ipynb #802fa746
 _CHUNK, _MEMOS = 2**18, 4  # characters; the most memos that are kept between calls
 
+_GAP = re.compile(r"(?<=\S)[ \n]")  # which always starts a piece
+
+
+def _stretches(text: str, least: int) -> list[str]:
+    cuts = [0]
+    while gap := _GAP.search(text, cuts[-1] + least):
+        cuts.append(gap.start())
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
+
+
+def _joined(parts: list[tuple[Ids, Offsets]]) -> tuple[Ids, Offsets]:
+    starts = [0, *accumulate(len(ids) for ids, _ in parts)]
+    ids = np.empty(starts[-1], np.int32)
+    map_on_threads(
+        lambda n: np.copyto(ids[starts[n] : starts[n + 1]], parts[n][0]), range(len(parts))
+    )
+    return ids, np.concatenate([[0], *(own[1:] + n for (_, own), n in zip(parts, starts))])
+
 
 class _Encoder:
     """`byte_ids` holds the id of each byte, and `merges` each pair with its result."""
@@ -110,16 +128,19 @@ class _Encoder:
         return ids, bounds
 
     def corpus(self, texts: list[str]) -> tuple[Ids, Offsets]:
+        if max(map(len, texts), default=0) <= _CHUNK:
+            return self._in_chunks(texts)
+        each = [_stretches(text, _CHUNK) for text in texts]
+        ids, offsets = self._in_chunks([part for parts in each for part in parts])
+        return ids, offsets[[0, *accumulate(map(len, each))]]
+
+    def _in_chunks(self, texts: list[str]) -> tuple[Ids, Offsets]:
         def trimmed(chunk: Sequence[str]) -> tuple[Ids, Offsets]:
             ids, offsets = self.chunk(chunk)
             return ids.copy(), offsets  # they are the start of a longer array
 
         parts = map_on_threads(trimmed, chunks(texts, _CHUNK))
-        if len(parts) == 1:
-            return parts[0]
-        ids, offsets = zip(*parts)
-        ends = [own[1:] + n for own, n in zip(offsets, accumulate(map(len, ids), initial=0))]
-        return np.concatenate(ids), np.concatenate([offsets[0][:1], *ends])
+        return parts[0] if len(parts) == 1 else _joined(parts)
 
 # %% ../../nbs/api/text/bpe.ipynb #e1417047
 class BPETokenizer(Tokenizer):
