@@ -30,6 +30,6 @@ def test_a_deck_has_each_equation_claim_explorer_and_question_of_its_lesson(path
     assert bodies.count("textnb-claim") == sum("textnb-claim" in output for output in shown)
     taught = "\n".join(source for source in written if not source.startswith("**Exercise"))
     assert [eq for eq in re.findall(r"\$\$.+?\$\$", taught, re.DOTALL) if eq not in bodies] == []
-    assert all(slide.body.strip() for slide in found)
+    assert all(slide.body.strip() and slide.notes.strip() for slide in found)
     assert text.count("::: notes") == len(found)
     assert "textnb-exercise" not in text  # which holds the solutions

@@ -17,7 +17,7 @@ SITE_FILES = ["slides.yml", "slides.css", "views.css", "slides.js", "explorers.j
 
 def _markdown(slide: Slide) -> str:
     body = f"::: textnb-fit\n\n{slide.body}\n\n:::"
-    notes = f"::: notes\n\n{slide.notes.strip() or slide.title}\n\n:::"
+    notes = f"::: notes\n\n{slide.notes.strip()}\n\n:::"
     return f"## {slide.title} {{.{slide.kind}-slide}}\n\n{body}\n\n{notes}"
 
 

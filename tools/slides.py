@@ -118,6 +118,12 @@ def _prose(run: list[Part]) -> list[str]:
     return [part.text for part in said if part.text]
 
 
+def _nearest(run: list[Part], *kinds: str) -> str:
+    """The first part of those kinds in `run`, within the section."""
+    section = takewhile(lambda part: part.kind != "heading", run)
+    return next((part.text for part in section if part.kind in kinds), "")
+
+
 def _paragraph(run: list[Part]) -> str:
     return run[0].text if run and run[0].kind == "prose" else ""
 
@@ -158,6 +164,12 @@ def _evidence(html: str) -> Iterator[str]:
     yield raw_html(f'<div class="textnb-view">{"".join(map(str, views[-1:]))}{verdict}</div>')
 
 
+def _finding(after: list[Part]) -> str:
+    """The verdict that a claim's experiment will give, for the speaker to know ahead."""
+    verdict = BeautifulSoup(_nearest(after, "evidence"), "html.parser").find(class_="textnb-claim")
+    return raw_html(str(verdict.div)) if verdict else ""
+
+
 def _claim(text: str) -> tuple[str, str]:
     """A claim's statement, and the description of its experiment."""
     statement, _, method = text.removeprefix("**Claim:").partition("**")
@@ -179,6 +191,7 @@ def slides(path: Path) -> Iterator[Slide]:
     for place, (kind, text) in enumerate(found[1:], 1):
         before, after = found[place - 1 :: -1], found[place + 1 :]
         notes = "\n\n".join([*_prose(before)[:1], *_prose(after)])
+        notes = notes or _nearest(before, "prose", "claim")
         caption = _caption(after) if section != question else ""
         if kind == "heading":
             section = text.lstrip("# ")
@@ -199,7 +212,8 @@ def slides(path: Path) -> Iterator[Slide]:
         elif kind == "claim":
             statement, method = _claim(text)
             body = f"[Claim: {statement}]{{.claim}}\n\n{_opening(method)}"
-            yield Slide("claim", section, body, "\n\n".join([method, *_prose(after)]))
+            said = "\n\n".join([method, *_prose(after), _finding(after)])
+            yield Slide("claim", section, body, said)
         elif kind == "evidence":
             for body in _evidence(text):
                 yield Slide("evidence", section, body, f"Claim: {statement}\n\n{notes}")

@@ -34,6 +34,14 @@
     }
   }
 
+  // pandoc sets the comma of 60{,}000 as that of a list, with a space after it.
+  for (const comma of document.querySelectorAll("math mn + mo:has(+ mn)")) {
+    const [before, after] = [comma.previousElementSibling, comma.nextElementSibling];
+    const source = comma.closest("math").querySelector("annotation").textContent;
+    const written = `${before.textContent}{${comma.textContent}}${after.textContent}`;
+    if (source.includes(written)) comma.setAttribute("rspace", "0");
+  }
+
   // Where a formula may break outside its brackets, from the best place to the worst.
   const BREAKS = [
     (node) => isGap(node, 0.9),

@@ -292,6 +292,16 @@ def test_the_name_of_a_function_stands_apart_from_its_neighbours(page, address):
     assert found and [text for text, gap in found if gap < 1.5] == []
 
 
+def test_no_space_follows_the_comma_in_a_large_number(page, address):
+    page.goto(f"{address}/convnets.html")
+    comma = page.locator("mn:text-is('20') + mo:text-is(',')").first
+    first, rest = (
+        comma.locator(f"xpath={side}-sibling::*[1]").bounding_box()
+        for side in ("preceding", "following")
+    )
+    assert rest["x"] - first["x"] - first["width"] < 0.36 * first["width"]
+
+
 @pytest.mark.parametrize("name", [*COURSE, *GUIDES])
 def test_no_formula_is_left_as_tex(name):
     main = parsed(name).main
