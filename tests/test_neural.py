@@ -47,6 +47,17 @@ def test_rows_sorted_by_label_are_learned(model):
     assert fitted(model).score(*reviews(90, seed=1)) > 0.95
 
 
+@pytest.mark.parametrize("model", ["cnn", "lstm"])
+def test_the_pace_for_plenty_learns_and_leaves_an_ordinary_network(model, monkeypatch, tmp_path):
+    monkeypatch.setattr(neural, "_is_plenty", lambda scan, n_classes: True)
+    (texts, labels), (unseen, truth) = reviews(300, seed=0), reviews(90, seed=1)
+    nudged = new(model).fit([*texts, ""], [*labels, "neg"])
+    assert nudged.score(unseen, truth) > 0.95
+    assert not nudged.backend_.network_.embedding._forward_hooks
+    nudged.save(tmp_path)
+    assert np.array_equal(textnb.load(tmp_path).predict_proba(unseen), nudged.predict_proba(unseen))
+
+
 @each_model
 def test_a_text_gets_one_prediction_alone_and_beside_a_much_longer_one(model):
     texts = ["superb", "", "the plot was uneven " * 70]

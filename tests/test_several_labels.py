@@ -19,7 +19,7 @@ from textnb.kernels.svm import BIAS
 
 TOPICS = {"app": "crash", "billing": "refund", "urgent": "today"}
 SMALL = {"dim": 16, "epochs": 20, "learning_rate": 0.03, "embeddings": "random"}
-MODELS = {"ngram": {}, "bow": {}, "cnn": SMALL, "lstm": SMALL}
+MODELS = {"ngram": {}, "bow": {}} | dict.fromkeys(["cnn", "rnn", "lstm", "transformer"], SMALL)
 
 
 def tickets(n, seed=0, noise=0.0):

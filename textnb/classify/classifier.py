@@ -114,8 +114,8 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         embeddings: where they start: "word2vec" (the default), "random" or a `WordVectors`.
         progress: whether to show a progress bar, True.
 
-    Given 8,000 texts, and a million words for each class, "cnn" and "lstm" make at least 4 passes
-    by default, and "cnn" is 96 wide.
+    Given 8,000 texts, and a million words for each class, "cnn" and "lstm" use adversarial
+    training, and by default make at least 4 and 3 passes.
 
     Settings of a pretrained encoder, which uses the prefix and pooling that it publishes:
         fine_tune: whether to train the encoder too, after a head is fitted on its frozen features.

@@ -22,7 +22,7 @@ from torch import Tensor, nn
 from ..base.checks import check_settings
 from .attribution import integrated_gradients
 from .calibration import Floats, Folds, Numbers, calibrated, evidence, held_out_folds
-from .embeddings import DEFAULT_DIM, Embeddings, check_embeddings, starting_point
+from .embeddings import READING, Embeddings, check_embeddings, starting_point
 from .holdout import repeat_groups
 from .labels import Targets
 from textnb.classify.windows import (
@@ -49,6 +49,7 @@ from textnb.training import (
     train,
     warmup_then_decay,
 )
+from ..training.loop import Loss
 
 # %% ../../nbs/api/classify/neural.ipynb #19f1893b
 def _embedding(network: nn.Module) -> nn.Embedding:
@@ -118,10 +119,28 @@ def _growth_by_trials(real: Floats, trials: list[Floats], folds: Folds, y: Targe
     right = [each[held].argmax(axis=1) == y[held] for each, held in zip(trials, folds)]
     return _rote_growth(real, seen, np.concatenate(right).mean(), y)
 
+# %% ../../nbs/api/classify/neural.ipynb #40e88ad4
+def _nudged(loss: Loss, length: float) -> Loss:
+    def nudged_loss(network: nn.Module, *batch: Tensor) -> Tensor:
+        vectors = []
+
+        def note(layer: nn.Module, ids: object, z: Tensor) -> Tensor:
+            vectors.append(z.detach().requires_grad_())  # (B, L, d)
+            return vectors[0]
+
+        with _embedding(network).register_forward_hook(note):
+            (gradient,) = torch.autograd.grad(loss(network, *batch), vectors)
+        nudge = length * nn.functional.normalize(gradient, dim=(1, 2))  # type: ignore[arg-type]
+        with _embedding(network).register_forward_hook(lambda layer, ids, z: z + nudge):
+            return loss(network, *batch)
+
+    return nudged_loss if length else loss
+
 # %% ../../nbs/api/classify/neural.ipynb #c14761dd
 class Pace(NamedTuple):
-    dim: int = DEFAULT_DIM
     word_dropout: float = 0.25
+    nudge: float = 0.0  # the length of the change to a text's vectors
+    reading: float = READING
     embedding_rate: float = 1.5  # their learning rate, as a multiple of the others'
     epoch_range: tuple[int, int] = (2, 20)
 
@@ -138,7 +157,7 @@ Epochs = Callable[[np.random.Generator | None], Epoch]
 @dataclass(eq=False)
 class _NetworkRecipe(ABC):
     random_state: int = 0
-    dim: int | None = None  # the pace's, or the width of the vectors that are given
+    dim: int | None = None  # 64, or the width of the vectors that are given
     epochs: int | None = None
     batch_size: int = 32
     learning_rate: float = 5e-3
@@ -165,7 +184,7 @@ class _NetworkRecipe(ABC):
     ) -> tuple[WordTokenizer, nn.Module, Texts]:
         with seeded(self.random_state):
             tokenizer, table = starting_point(
-                scan, self.embeddings, self.dim or pace.dim, self.random_state, self.progress
+                scan, self.embeddings, self.dim, self.random_state, self.progress, pace.reading
             )
             network = self.build(len(table), n_classes, table.shape[1])
         _start_from(network, self.embedding_scale * table)
@@ -198,7 +217,7 @@ class NeuralBackend(_NetworkRecipe):
         epochs = self.epochs or enough_epochs(len(batches(None)), self.min_steps, *pace.epoch_range)
         optimizers = adam(self.network_, self.learning_rate, pace.embedding_rate)
         learn = partial(train, self.network_, optimizer=optimizers, random_state=self.random_state)
-        loss = partial(_loss, pace.word_dropout, 1.0)
+        loss = _nudged(partial(_loss, pace.word_dropout, 1.0), pace.nudge)
         self.history_ = learn(batches, loss, epochs=epochs, progress=self.progress)
         unseen, growth = [], 1.0
         if late.any():
@@ -243,7 +262,7 @@ class NeuralBackend(_NetworkRecipe):
 class ConvNetBackend(NeuralBackend):
     """One layer of filters, each three words wide."""
 
-    on_plenty = Pace(dim=96, embedding_rate=0.3, epoch_range=(4, 20))
+    on_plenty = Pace(0.0, nudge=0.3, reading=60e6, embedding_rate=0.25, epoch_range=(4, 20))
 
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return ConvNet(vocab_size, n_classes, dim, filters=2 * dim)
@@ -263,7 +282,7 @@ class RNNBackend(NeuralBackend):
 class LSTMClassifierBackend(NeuralBackend):
     """An LSTM, whose states are pooled over the text."""
 
-    on_plenty = Pace(word_dropout=0.3, embedding_rate=0.4, epoch_range=(4, 20))
+    on_plenty = Pace(0.15, nudge=0.25, reading=60e6, embedding_rate=0.5, epoch_range=(3, 20))
 
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return RecurrentClassifier(vocab_size, n_classes, dim, hidden=dim, layer=torch_lstm)
