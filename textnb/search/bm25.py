@@ -22,6 +22,7 @@ from .duplicates import near_by_words
 from .rankings import Ranking
 from ..text.scan import Scan, scan_words
 from ..text.tokens import UNSPACED
+from ..text.trie import number_keys
 
 # %% ../../nbs/api/search/bm25.ipynb #a96933a6
 _IS_UNSPACED = regex.compile(f"{UNSPACED}|ー$").match  # the long vowel belongs to no script
@@ -46,7 +47,7 @@ def scan_terms(texts: list[str]) -> Scan:
     ends_pair = unspaced & np.roll(unspaced, 1)
     ends_pair[offsets] = False  # no pair spans two texts
     ends = np.flatnonzero(ends_pair)
-    keys, numbers = np.unique(ids[ends - 1].astype(np.int64) << 32 | ids[ends], return_inverse=True)
+    keys, numbers = number_keys(ids[ends - 1].astype(np.int64) << 32 | ids[ends])
     pairs = [tokens[key >> 32] + tokens[key & 0xFFFFFFFF] for key in keys.tolist()]
     ids = np.insert(ids, ends, numbers + len(tokens))
     return Scan(tokens + pairs, ids, offsets + ends.searchsorted(offsets))

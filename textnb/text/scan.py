@@ -36,7 +36,10 @@ class Scan:
 
     def counts(self) -> dict[str, int]:
         """How often each token occurs."""
-        return dict(zip(self.tokens, np.bincount(self.ids).tolist()))
+        counts = np.zeros(len(self.tokens), np.int64)
+        for start in range(0, len(self.ids), CHUNK):  # bincount copies its input to 64 bits
+            counts += np.bincount(self.ids[start : start + CHUNK], minlength=len(counts))
+        return dict(zip(self.tokens, counts.tolist()))
 
     def ids_in(self, index: Mapping[str, int], missing: int = -1) -> Ids:
         """`ids` as another vocabulary numbers them, with `missing` for the tokens that it lacks."""
