@@ -29,6 +29,7 @@ from .explanation import Explanation
 from .holdout import hold_out, repeat_groups
 from .labels import as_labels, has_several, label_lists, number_classes, strata
 from .measures import f1_scores, ignores_a_class, marks, rare_classes, swap_test
+from ..display.alt_text import read_out
 from ..display.views import COLOURS, View, highlight, paragraph, stack
 from ..text.inputs import as_texts
 
@@ -77,6 +78,7 @@ def _draw(results: pd.DataFrame, measure: str, left: Any, right: Any) -> None:
         left.hlines(rows, 100 * results["low"], 100 * results["high"], colours)
         left.set_xlabel("accuracy (%), with its 95% interval")
     left.scatter(100 * results[measure], rows, color=colours)
+    left.set_label(read_out(list(results.index), results[measure], ".1%", most=24))
     left.grid(axis="x")
     right.bar_label(right.barh(rows, results["seconds"], 0.6, color=colours), fmt=" %.2f")
     right.set_xlabel("seconds to fit and predict")
@@ -365,9 +367,10 @@ def compare(
     alike, `seconds` is the time to fit and predict, and `megabytes` the size of the pickled model.
 
     If the largest class is over four times the size of another, or a text can have several labels,
-    the best model and `p_value` go by `macro_f1`. One that finds under a tenth of a rare class
-    loses to any that finds it; if none does, a row is added for `class_weight="balanced"`. With
-    several labels, `accuracy` asks for a text's whole list, and there is a column `micro_f1`.
+    the best model goes by `macro_f1`, and `p_value` by a paired permutation test of it. One that
+    finds under a tenth of a rare class loses to any that finds it; if none does, a row is added for
+    `class_weight="balanced"`. With several labels, `accuracy` asks for a text's whole list, and
+    there is a column `micro_f1`.
     """
     seed = as_seed(random_state)
     candidates = _candidates(models, seed)

@@ -36,7 +36,13 @@ def read_out(places: Sequence[Any], values: Any, spec: str = "", most: int = 8) 
 # %% ../../nbs/api/display/alt_text.ipynb #2f712673
 def _drawn(axes: Axes) -> Iterator[tuple[object, str]]:
     for line in axes.lines:
-        yield line.get_label(), read_out(list(np.ravel(line.get_xdata())), line.get_ydata())
+        x, y = np.ravel(line.get_xdata()), np.ravel(line.get_ydata())
+        if line.get_transform() is axes.get_xaxis_transform():  # a rule, from edge to edge
+            yield line.get_label(), f"a line up at {spoken(x[0])}"
+        elif line.get_transform() is axes.get_yaxis_transform():
+            yield line.get_label(), f"a line across at {spoken(y[0])}"
+        else:
+            yield line.get_label(), read_out(list(x), y)
     for dots in axes.collections:
         if isinstance(dots, PathCollection):
             x, y = np.asarray(dots.get_offsets()).T

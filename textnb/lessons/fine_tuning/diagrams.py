@@ -58,6 +58,8 @@ def trade_plot(new: Losses, old: Losses, start: tuple[float, float]) -> View:
         axes.set(xlabel="loss on the new jobs", ylabel="loss on ordinary text")
         axes.set_label("; ".join(spoken))
         axes.margins(x=0.15, y=0.1)
+        left, right = axes.get_xlim()
+        axes.set_xlim(left=left - 0.1 * (right - left))  # room for the labels on that side
         axes.legend()
 
     return plot(draw, "Larger steps forget more, with or without LoRA")

@@ -56,17 +56,20 @@ def frontier_plot(start: Point, methods: Mapping[str, Mapping[str, Point]], titl
 
     def draw(axes: Axes) -> None:
         spoken = []
-        for method, points in methods.items():
+        for turn, (method, points) in enumerate(methods.items()):
             path = [start, *points.values()]
-            axes.plot(*zip(*[(p["drift"], p["positive"]) for p in path]), "o-", label=method)
-            for name, point in points.items():
-                place = point["drift"], point["positive"]
-                axes.annotate(name, place, (5, -11), textcoords="offset points", fontsize=8.5)
-                spoken.append(f"{method}, {name}: {place[1]:.0%} at a drift of {place[0]:.1f}")
+            places = [(point["drift"], point["positive"]) for point in path]
+            [line] = axes.plot(*zip(*places), "o-", label=method)
+            side = {"ha": "right", "xytext": (-5, 3)} if turn else {"xytext": (7, -8)}
+            look = {"color": line.get_color(), "fontsize": 8.5, "textcoords": "offset points"}
+            for name, place in zip(points, places[1:]):
+                axes.annotate(name, place, **look, **side)  # type: ignore[arg-type]
+                called = f"{method}, {name}" if name else method
+                spoken.append(f"{called}: {place[1]:.0%} at a drift of {place[0]:.1f}")
         axes.set(xlabel="drift: KL from the reference", ylabel="answers judged positive")
         axes.set_label("; ".join(spoken))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.margins(x=0.15, y=0.1)
+        axes.margins(x=0.3, y=0.1)
         axes.legend(loc="lower right")
 
     return plot(draw, title)
