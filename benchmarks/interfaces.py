@@ -1,5 +1,6 @@
 """Every public function, on few texts and many, short and long, English and not."""
 
+from contextlib import redirect_stdout
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,9 +20,9 @@ METHOD = (
     "and long ones IMDb's test half; a long German text is 20 captions; 'Han' is the long English "
     "texts respelled in Chinese characters, without spaces; 250,000 texts are ten copies of the "
     "short ones, with their letters rotated. Models that are not being fitted were fitted on the "
-    "first 1,000 texts, the neural ones briefly. A time marked ~ is scaled up from a part of the "
-    f"texts, where all of them would take over {PATIENCE} s. Neural training and pretrained "
-    "models have their own tables."
+    "first 1,000 texts, the neural ones briefly. A time marked ~ is extrapolated from two parts of "
+    f"the texts, where all of them would take over {PATIENCE} s. Neural training and the other "
+    "pretrained models have their own tables."
 )
 
 
@@ -71,7 +72,11 @@ class Fitted:
     @cached_property
     def translator(self):
         openings = [text[:60] for text in self.texts]
-        return textnb.Translator("transformer", epochs=1, progress=False).fit(openings, openings)
+        return textnb.Translator("transformer", epochs=3, progress=False).fit(openings, openings)
+
+    @cached_property
+    def embedder(self):
+        return textnb.TextEmbedder("sentence-transformers/all-MiniLM-L6-v2").fit()
 
     @cached_property
     def index(self):
@@ -106,6 +111,12 @@ def by_command(model, texts):
         model.save(saved)
         pd.DataFrame({"text": texts}).to_csv(given, index=False)
         command(["predict", str(saved), str(given), "--out", str(written)])
+
+
+def train_by_command(texts, labels):
+    with TemporaryDirectory() as name, redirect_stdout(None):
+        pd.DataFrame({"text": texts, "label": labels}).to_csv(given := Path(name, "in.csv"))
+        command(["train", str(given), str(Path(name, "model"))])
 
 
 def several(labels):
@@ -151,10 +162,12 @@ SLOWER_JOBS = {
     "one at a time: search": lambda m, t, y: each(m.index.search, t),
     "TextIndex.fit, then duplicates": lambda m, t, y: textnb.TextIndex("bm25").fit(t).duplicates(),
     "fit with several labels": lambda m, t, y: textnb.TextClassifier().fit(t, several(y)),
+    "textnb train": lambda m, t, y: train_by_command(t, y),
     "textnb predict": lambda m, t, y: by_command(m.classifier, t),
     "fit, save and load": lambda m, t, y: saved_and_loaded(textnb.TextClassifier().fit(t, y)),
     "compare, bow and ngram": lambda m, t, y: textnb.compare(t, y, models=["bow", "ngram"]),
     "TextClassifier('cnn').predict": lambda m, t, y: m.cnn.predict(t),
+    "TextEmbedder.transform, MiniLM": lambda m, t, y: m.embedder.transform(t),
     "LanguageModel('lstm').perplexity": lambda m, t, y: m.lstm.perplexity(t),
     "LanguageModel('transformer').perplexity": lambda m, t, y: m.gpt.perplexity(t),
     "its generate, in one call": lambda m, t, y: m.gpt.generate([text[:9] for text in t], 10),
@@ -170,17 +183,21 @@ SLOWER_JOBS = {
 }
 
 
-def time_of(job, models, texts, labels, patience):
-    """The time for all the texts, or an estimate from the most that take under a tenth of it."""
+def time_of(job, models, texts, labels, patience=None):
+    """The time for all the texts or, if that would outlast `patience`, an estimate of it."""
     job(models, texts[:40], labels[:40])
     if len(texts) <= 100:
         return figure(
             "{seconds:duration}", seconds=seconds_each(lambda: job(models, texts, labels), 0.05)
         )
-    for part in (100, 1000):
-        seconds = timed(lambda n=part: job(models, texts[:n], labels[:n]))[1]
-        if (estimate := seconds * len(texts) / part) > patience and seconds > patience / 40:
+    part, seconds = 0, 0.0
+    for larger in (25, 100, 400, 1600, 6400) if patience else ():
+        more = timed(lambda n=larger: job(models, texts[:n], labels[:n]))[1]
+        # By the slope, or a call's fixed cost would be counted again for every part.
+        estimate = more + (more - seconds) * (len(texts) - larger) / (larger - part)
+        if part and estimate > patience and more > patience / 8:
             return figure("~{seconds:duration}", seconds=estimate)
+        part, seconds = larger, more
     return figure("{seconds:duration}", seconds=timed(lambda: job(models, texts, labels))[1])
 
 
@@ -201,7 +218,7 @@ def main():
         texts, labels = lists(table)
         models = Fitted(texts, labels)
         for name, job in BATCH_JOBS.items():
-            rows[name][size] = time_of(job, models, texts, labels, patience=float("inf"))
+            rows[name][size] = time_of(job, models, texts, labels)
         for name, job in SLOWER_JOBS.items():
             too_many = len(texts) > 25_000
             rows[name][size] = "" if too_many else time_of(job, models, texts, labels, PATIENCE)
