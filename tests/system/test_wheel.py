@@ -1,6 +1,8 @@
 """The package as a user gets it: installed outside the checkout, from a wheel or a git URL."""
 
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import tarfile
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import nbformat
+import pandas as pd
 import pytest
 
 from tools.assignments import secrets
@@ -15,7 +18,7 @@ from tools.notebooks import NBS, masters, notebooks
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_package_serves_the_course_and_runs_lesson_4(
+def test_the_installed_package_serves_the_course_and_runs_lesson_4_and_the_readme(
     origin, repository, environment, start_lab, tmp_path
 ):
     def python(*arguments):
@@ -62,3 +65,15 @@ def test_the_installed_package_serves_the_course_and_runs_lesson_4(
     lesson.cells.append(nbformat.v4.new_code_cell(where))
     nbformat.write(lesson, path)
     python("-m", "nbconvert", "--execute", "--inplace", path)
+
+    readme = (repository / "README.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.+?)```", readme, re.DOTALL)
+    tickets = """
+reviews.head(500).to_csv("tickets.csv", index=False)
+reviews.tail(9)["text"].to_csv("new.csv", index=False)"""
+    python("-c", f"{where}\n{example}{tickets}")
+    shutil.rmtree(tmp_path / "model")
+    for command in re.findall(r"^textnb (.+)", readme, re.MULTILINE):
+        python(installed / "bin" / "textnb", *shlex.split(command, comments=True))
+    labelled = pd.read_csv(tmp_path / "sorted.csv")
+    assert len(labelled) == 9 and set(labelled["label"]) <= {"neg", "pos"}
