@@ -1,6 +1,6 @@
 """A tiny classifier of each kind, pickled with its results: python -m tools.pickled_samples FOLDER
 
-tests/pickled/ holds what this wrote under each release. Add to it, and never rewrite it.
+tests/pickled/ holds what this wrote under a release. Add to it, and never rewrite it.
 """
 
 import sys
