@@ -115,7 +115,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         progress: whether to show a progress bar, True.
 
     Given 8,000 texts, and a million words for each class, "cnn" and "lstm" use adversarial
-    training, and by default make at least 4 and 3 passes.
+    training, and "cnn" by default makes at least 4 passes.
 
     Settings of a pretrained encoder, which uses the prefix and pooling that it publishes:
         fine_tune: whether to train the encoder too, after a head is fitted on its frozen features.

@@ -282,7 +282,7 @@ class RNNBackend(NeuralBackend):
 class LSTMClassifierBackend(NeuralBackend):
     """An LSTM, whose states are pooled over the text."""
 
-    on_plenty = Pace(0.15, nudge=0.25, reading=60e6, embedding_rate=0.5, epoch_range=(3, 20))
+    on_plenty = Pace(0.15, nudge=0.25, reading=60e6, embedding_rate=0.5)
 
     def build(self, vocab_size: int, n_classes: int, dim: int) -> nn.Module:
         return RecurrentClassifier(vocab_size, n_classes, dim, hidden=dim, layer=torch_lstm)
