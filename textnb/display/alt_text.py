@@ -50,8 +50,9 @@ def _drawn(axes: Axes) -> Iterator[tuple[object, str]]:
     for bars in axes.containers:
         if isinstance(bars, BarContainer):
             along = int(bars.orientation == "horizontal")
-            ticks = axes.get_yticklabels() if along else axes.get_xticklabels()
-            names = {tick.get_position()[along]: tick.get_text() for tick in ticks}
+            axis = axes.yaxis if along else axes.xaxis
+            ticks = list(axis.get_majorticklocs())  # a shared axis has names that it does not show
+            names = dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks)))
             centres = [round(bar.get_center()[along], 6) for bar in bars]
             places = [names.get(centre, centre) for centre in centres]
             yield bars.get_label(), read_out(places, bars.datavalues, most=16)

@@ -70,6 +70,7 @@ def frontier_plot(start: Point, methods: Mapping[str, Mapping[str, Point]], titl
         axes.set_label("; ".join(spoken))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.margins(x=0.3, y=0.1)
+        axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= axes.get_xlim()[1]])
         axes.legend(loc="lower right")
 
     return plot(draw, title)
