@@ -76,8 +76,9 @@ def main():
         "gpt2",
         "transformers is in float32. Logits are compared after one review. Speed is the median "
         f"over {len(PROMPTS)} prompts, each continued greedily by {NEW_TOKENS} tokens. Our drafts "
-        "are off: these models soon repeat themselves, which would flatter them. The limit is the "
-        "memory's bandwidth over the bytes of the weights. Perplexity is on passages of XQuAD.",
+        "are off: these models soon repeat themselves, which would flatter them. The limit is an "
+        "estimate, which a row can pass: the speed at which NumPy reads memory, over the bytes of "
+        "the weights. Perplexity is on passages of XQuAD.",
         [*compare("distilbert/distilgpt2"), *compare("openai-community/gpt2")],
         ["numba", "torch", "transformers"],
     )
