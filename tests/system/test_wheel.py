@@ -73,7 +73,8 @@ reviews.head(500).to_csv("tickets.csv", index=False)
 reviews.tail(9)["text"].to_csv("new.csv", index=False)"""
     python("-c", f"{where}\n{example}{tickets}")
     shutil.rmtree(tmp_path / "model")
-    for command in re.findall(r"^textnb (.+)", readme, re.MULTILINE):
+    shell = "".join(re.findall(r"```sh\n(.+?)```", readme, re.DOTALL))
+    for command in re.findall(r"^textnb (.+)", shell, re.MULTILINE):
         python(installed / "bin" / "textnb", *shlex.split(command, comments=True))
     labelled = pd.read_csv(tmp_path / "sorted.csv")
     assert len(labelled) == 9 and set(labelled["label"]) <= {"neg", "pos"}
