@@ -1,6 +1,7 @@
 """The published figures are those of the results file."""
 
 import json
+import mmap
 import time
 
 import nbformat
@@ -39,8 +40,10 @@ def test_a_race_is_judged_by_the_peers_time_over_ours():
 
 def test_memory_that_a_job_lets_go_still_counts():
     def hold_briefly():
-        held = b"x" * 200_000_000
-        time.sleep(0.2)
-        return len(held)
+        # New pages: a bytes object may be given memory that an earlier test let go.
+        with mmap.mmap(-1, 200_000_000) as held:
+            for start in range(0, len(held), mmap.PAGESIZE):
+                held[start] = 1
+            time.sleep(0.2)
 
     assert 190 < harness.measured(hold_briefly)[1].megabytes < 260

@@ -75,8 +75,8 @@ def fill(folder, files):
         os.utime(path, (1e9 + age, 1e9 + age))
 
 
-def grade(folder):
-    main(["grade", str(EXAMPLE), str(folder), "--patience=0.2", "--memory=0.8", "--seed=7"])
+def grade(folder, limits=("--patience=0.2",)):
+    main(["grade", str(EXAMPLE), str(folder), *limits, "--seed=7"])
     return read(folder.with_name("class-grades") / "gradebook.csv")
 
 
@@ -96,7 +96,6 @@ def folder(tmp_path_factory):
         "endless.ipynb": notebook(ENDLESS),
         "stubborn.ipynb": notebook(STUBBORN),
         "crash.ipynb": notebook(CRASH),
-        "hog.ipynb": notebook(HOG),
         "corrupt.ipynb": notebook()[:-200],
         "renamed.txt": notebook(),
         "=1+1.ipynb": notebook(),
@@ -120,7 +119,6 @@ def rows(folder):
         ("endless", "graded", "0,3,", "Q1: ran out of time"),
         ("stubborn", "graded", "0,3,", "Q1: ran out of time"),
         ("crash", "graded", "3,3,", "cell 10, line 2: crashed Python"),
-        ("hog", "graded", "0,3,", "Q1: used more than 0.8 GB"),
         ("corrupt", "unreadable", "0,0,0", "no file is a whole notebook"),
         ("renamed", "graded", "3,3,", ""),
         ("'=1+1", "graded", "3,3,", ""),
@@ -130,6 +128,14 @@ def test_the_gradebook_says_what_happened(rows, student, status, marks, note):
     row = rows[student]
     assert (row["status"], f"{row['Q1']},{row['Q2']},{row['Q3']}") == (status, marks)
     assert row["notes"].startswith(note) and bool(row["notes"]) == bool(note)
+
+
+def test_an_answer_that_takes_too_much_memory_loses_only_its_question(tmp_path):
+    fill(folder := tmp_path / "class", {"hog.ipynb": notebook(HOG)})
+    # Apart from the class, whose short time limit a slow machine reaches before this one.
+    row = grade(folder, ["--patience=10", "--memory=0.8"])["hog"]
+    assert (row["status"], row["Q1"], row["Q2"]) == ("graded", "0", "3")
+    assert row["notes"] == "Q1: used more than 0.8 GB of memory"
 
 
 def commands_running():
@@ -160,7 +166,7 @@ def test_grading_again_runs_nothing_and_keeps_what_was_typed(folder, rows, monke
     for _ in range(2):
         again = grade(folder)
         assert [again["partly"][name] for name in ("Q2", "total", "group")] == ["1", "4.5", "B"]
-        assert again["hog"] == rows["hog"] | {"group": "B"} and again["on paper"]["Q1"] == "3"
+        assert again["crash"] == rows["crash"] | {"group": "B"} and again["on paper"]["Q1"] == "3"
     assert "Nearly." in next(path.parent.glob("feedback/partly_*")).read_text(encoding="utf-8")
 
 
